@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Creates the conda environment of environment.yml in the cache, and enters it.
+
+# shellcheck source=tools/setup/duckdb.sh
+source "$FOXTAIL_ROOT/tools/setup/duckdb.sh"
+
+create_environment() {
+  say "creating the environment in $1"
+  micromamba create --yes --prefix "$1" --file "$FOXTAIL_ROOT/environment.yml"
+}
+
+# Sets the few variables that the tools need. Conda's own activation is slower, and puts
+# optimisation flags in CXXFLAGS that belong to the presets.
+enter_environment() {
+  FOXTAIL_CACHE=$(realpath -m "${FOXTAIL_CACHE:-$HOME/.cache/foxtail}")
+  FOXTAIL_ENV=$FOXTAIL_CACHE/env-$(content_key "$FOXTAIL_ROOT/environment.yml")
+  export FOXTAIL_CACHE FOXTAIL_ENV PYTHONNOUSERSITE=1
+  provide "$FOXTAIL_ENV" create_environment
+
+  local spark=("$FOXTAIL_ENV"/lib/python3.??/site-packages/pyspark)
+  export PATH=$FOXTAIL_ROOT/build/dist/bin:$FOXTAIL_ENV/bin:$PATH
+  export JAVA_HOME=$FOXTAIL_ENV/lib/jvm
+  export SPARK_HOME=${spark[0]}
+  export SPARK_LOCAL_IP=${SPARK_LOCAL_IP:-127.0.0.1}
+  export CCACHE_DIR=${CCACHE_DIR:-$FOXTAIL_CACHE/ccache}
+  provide_duckdb
+}
