@@ -1,0 +1,265 @@
+#include "base/connection_server.h"
+
+#include <fcntl.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/log.h"
+#include "base/sockets.h"
+
+namespace foxtail {
+namespace {
+
+constexpr std::uint64_t kStopId = 0;
+constexpr std::uint64_t kListenerId = 1;
+constexpr std::uint64_t kFirstConnectionId = 2;
+constexpr std::size_t kReadBytes = std::size_t{64} << 10;
+constexpr int kMaxPollers = 4;
+constexpr TimePoint kNotWaiting = TimePoint::max();
+
+FileDescriptor Created(int descriptor) {
+  if (descriptor < 0) throw Error::FromErrno("Cannot set up to wait for connections");
+  return FileDescriptor(descriptor);
+}
+
+bool Subscribe(const FileDescriptor& poll, int action, int descriptor, std::uint32_t events,
+               std::uint64_t id) {
+  epoll_event event{.events = events, .data = {.u64 = id}};
+  return epoll_ctl(poll.get(), action, descriptor, &event) == 0;
+}
+
+std::uint64_t NextEvent(const FileDescriptor& poll) {
+  epoll_event event{};
+  while (epoll_wait(poll.get(), &event, 1, -1) != 1) {
+  }
+  return event.data.u64;
+}
+
+FileDescriptor OpenSpare() { return FileDescriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)); }
+
+// Closing with unread input resets the connection, and the peer may lose our last words.
+void DiscardInput(int socket) {
+  std::array<char, 4096> ignored{};
+  for (std::size_t total = 0; total < kReadBytes; total += ignored.size()) {
+    if (recv(socket, ignored.data(), ignored.size(), MSG_DONTWAIT) <= 0) return;
+  }
+}
+
+}  // namespace
+
+struct ConnectionServer::Connection {
+  FileDescriptor socket;
+  std::unique_ptr<ConnectionHandler> handler;
+
+  // The poll hands a connection to one thread at a time; this orders their memory accesses.
+  std::mutex serving;
+  std::string pending;
+  std::size_t counted_bytes = 0;
+
+  std::atomic<TimePoint> waiting_since{kNotWaiting};
+  std::atomic<bool> stalled{false};
+};
+
+ConnectionServer::ConnectionServer(const Clock& clock, ConnectionLimits limits,
+                                   HandlerFactory make_handler)
+    : clock_(clock),
+      limits_(limits),
+      make_handler_(std::move(make_handler)),
+      stop_signal_(Created(eventfd(0, EFD_CLOEXEC))),
+      input_poll_(Created(epoll_create1(EPOLL_CLOEXEC))),
+      hangup_poll_(Created(epoll_create1(EPOLL_CLOEXEC))),
+      spare_(OpenSpare()),
+      next_id_(kFirstConnectionId) {
+  Subscribe(input_poll_, EPOLL_CTL_ADD, stop_signal_.get(), EPOLLIN, kStopId);
+  Subscribe(hangup_poll_, EPOLL_CTL_ADD, stop_signal_.get(), EPOLLIN, kStopId);
+  threads_.Post([this] { Poll(); });
+  watcher_ = std::thread([this] { Watch(); });
+}
+
+ConnectionServer::~ConnectionServer() {
+  eventfd_write(stop_signal_.get(), 1);
+  watcher_.join();
+  decltype(connections_) remaining;
+  {
+    const std::scoped_lock lock(mutex_);
+    remaining.swap(connections_);
+  }
+  for (const auto& [id, connection] : remaining) {
+    shutdown(connection->socket.get(), SHUT_RDWR);
+    connection->handler->OnHangup();
+  }
+}
+
+void ConnectionServer::Listen(FileDescriptor listener) {
+  listener_ = std::move(listener);
+  if (!Subscribe(hangup_poll_, EPOLL_CTL_ADD, listener_.get(), EPOLLIN, kListenerId)) {
+    throw Error::FromErrno("Cannot wait for connections");
+  }
+}
+
+void ConnectionServer::Adopt(FileDescriptor socket) {
+  const auto connection = std::make_shared<Connection>();
+  const int descriptor = socket.get();
+  connection->socket = std::move(socket);
+  connection->handler = make_handler_(descriptor);
+  if (!connection->handler->MayIdle()) connection->waiting_since = clock_.Now();
+
+  std::unique_lock lock(mutex_);
+  if (connections_.size() >= limits_.max_connections) {
+    lock.unlock();
+    connection->handler->OnEnding(
+        {ErrorKind::kLimitExceeded,
+         fmt::format("The server has reached its limit of {} connections",
+                     limits_.max_connections)});
+    DiscardInput(descriptor);
+    return;
+  }
+  const std::uint64_t id = next_id_++;
+  if (!Subscribe(hangup_poll_, EPOLL_CTL_ADD, descriptor, EPOLLRDHUP | EPOLLONESHOT, id) ||
+      !Subscribe(input_poll_, EPOLL_CTL_ADD, descriptor, EPOLLIN | EPOLLONESHOT, id)) {
+    throw Error::FromErrno("Cannot watch a connection");
+  }
+  connections_.emplace(id, connection);
+}
+
+void ConnectionServer::EndStalledConnections() {
+  if (limits_.patience == Duration::zero()) return;
+  const TimePoint too_early = clock_.Now() - limits_.patience;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [id, connection] : connections_) {
+    if (connection->waiting_since.load() <= too_early && !connection->stalled.exchange(true)) {
+      shutdown(connection->socket.get(), SHUT_RD);  // Wakes a poller, which says why and closes.
+    }
+  }
+}
+
+std::size_t ConnectionServer::connection_count() const {
+  const std::scoped_lock lock(mutex_);
+  return connections_.size();
+}
+
+std::shared_ptr<ConnectionServer::Connection> ConnectionServer::Find(std::uint64_t id) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = connections_.find(id);
+  return found == connections_.end() ? nullptr : found->second;
+}
+
+// The thread that learns of input serves it, which saves a hand-over on every call. It first
+// makes sure that another thread is waiting in its place.
+void ConnectionServer::Poll() {
+  for (std::uint64_t id = NextEvent(input_poll_); id != kStopId; id = NextEvent(input_poll_)) {
+    if (--pollers_ == 0) {
+      ++pollers_;
+      threads_.Post([this] { Poll(); });
+    }
+    if (const auto connection = Find(id)) {
+      const std::scoped_lock serving(connection->serving);
+      if (!Serve(*connection) || !Subscribe(input_poll_, EPOLL_CTL_MOD, connection->socket.get(),
+                                            EPOLLIN | EPOLLONESHOT, id)) {
+        pending_bytes_ -= connection->counted_bytes;
+        const std::scoped_lock lock(mutex_);
+        connections_.erase(id);
+      }
+    }
+    if (++pollers_ > kMaxPollers) {
+      if (--pollers_ > 0) return;
+      ++pollers_;  // The others went to work meanwhile.
+    }
+  }
+}
+
+void ConnectionServer::Watch() {
+  for (std::uint64_t id = NextEvent(hangup_poll_); id != kStopId; id = NextEvent(hangup_poll_)) {
+    try {
+      if (id == kListenerId) {
+        AcceptWaiting();
+      } else if (const auto connection = Find(id)) {
+        connection->handler->OnHangup();
+      }
+    } catch (const std::exception& error) {
+      LogInfo("Dropped a connection: {}", error.what());
+    }
+  }
+}
+
+void ConnectionServer::AcceptWaiting() {
+  FileDescriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+  if (socket) {
+    TuneTcp(socket.get());
+    Adopt(std::move(socket));
+  } else if (errno == EMFILE || errno == ENFILE) {
+    spare_ = {};
+    close(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    spare_ = OpenSpare();
+    LogWarning("Turned a client away: the limit on open files is reached. Raise `ulimit -n`");
+  }
+}
+
+bool ConnectionServer::Serve(Connection& connection) {
+  try {
+    if (connection.stalled) {
+      throw Error(ErrorKind::kTimedOut,
+                  fmt::format("The client sent no complete request within {} ms",
+                              limits_.patience.count()));
+    }
+    return ReadAndHandle(connection);
+  } catch (const std::exception& error) {
+    connection.handler->OnEnding(Error::From(error));
+    DiscardInput(connection.socket.get());
+    return false;
+  }
+}
+
+bool ConnectionServer::ReadAndHandle(Connection& connection) {
+  std::array<char, kReadBytes> buffer;  // NOLINT(*-member-init): only what recv fills is read.
+  const ssize_t size = recv(connection.socket.get(), buffer.data(), buffer.size(), MSG_DONTWAIT);
+  if (size < 0) return errno == EAGAIN || errno == EINTR;
+  if (size == 0) {
+    if (connection.pending.empty()) return false;
+    throw Error(ErrorKind::kInvalidInput,
+                fmt::format("The connection closed {} bytes into a message",
+                            connection.pending.size()));
+  }
+
+  std::string_view input(buffer.data(), static_cast<std::size_t>(size));
+  const bool continued = !connection.pending.empty();
+  if (continued) input = connection.pending.append(input);
+
+  // Time spent in the handler is not the peer's.
+  const TimePoint waiting_since = connection.waiting_since.exchange(kNotWaiting);
+  bool served = false;
+  while (const std::size_t used = input.empty() ? 0 : connection.handler->OnInput(input)) {
+    input.remove_prefix(used);
+    served = true;
+  }
+  if (served || !continued) std::string(input).swap(connection.pending);
+  CountPending(connection, connection.pending.size());
+
+  const bool may_idle = connection.handler->MayIdle();
+  if (!may_idle || !connection.pending.empty()) {
+    const bool restart = waiting_since == kNotWaiting || (served && may_idle);
+    connection.waiting_since = restart ? clock_.Now() : waiting_since;
+  }
+  return true;
+}
+
+void ConnectionServer::CountPending(Connection& connection, std::size_t bytes) {
+  const std::size_t counted = bytes - std::min(bytes, kReadBytes);
+  const std::size_t before = std::exchange(connection.counted_bytes, counted);
+  if (counted == before) return;
+  if ((pending_bytes_ += counted - before) > limits_.max_pending_bytes && counted > before) {
+    throw Error(ErrorKind::kLimitExceeded,
+                fmt::format("The server is already receiving {} bytes of large requests; try again",
+                            limits_.max_pending_bytes));
+  }
+}
+
+}  // namespace foxtail

@@ -1,0 +1,99 @@
+// How the gateway drives a foxtail-engine process. Both ends come from one build, so this is not
+// a stable interface.
+//
+// The engine listens nowhere. It inherits one end of a socket pair, the lifeline, as descriptor
+// 3; over that the gateway hands it channels, which are socket pairs too. The engine exits
+// at once when the lifeline closes. A channel carries one call at a time, each a strict binary
+// message behind its 4-byte big-endian length.
+//
+// A statement belongs to the channel that executed it, until its last batch has been returned or
+// a call has failed. Closing the channel cancels whatever runs on it.
+namespace cpp foxtail.embedded
+
+exception Failure {
+  1: string sql_state
+  2: string message
+  3: list<string> notes
+}
+
+// Paths are canonical.
+struct EngineOptions {
+  1: string data_folder       // Empty if there is none.
+  2: string warehouse_folder  // Shared with every other engine.
+  3: string scratch_folder    // This engine's own; exists, and the gateway removes it.
+  4: i64 memory_limit_bytes
+  5: i64 spill_limit_bytes
+  6: i32 threads              // 0: one for each core.
+  7: i64 retention_millis     // How long the files of dropped or rewritten tables are kept.
+}
+
+struct EngineInfo {
+  1: string version
+}
+
+struct Batch {
+  1: binary ipc              // An Arrow IPC record batch, never of no rows; empty if there is none.
+  2: bool last
+  3: list<string> log_lines  // Warnings for the user.
+}
+
+struct Result {
+  1: binary schema  // An Arrow IPC schema; empty if the statement returns no rows by nature.
+  2: Batch first
+  3: optional i64 modified_rows
+}
+
+struct Table {
+  1: string database
+  2: string name
+  3: bool is_view
+  4: string comment
+  5: binary schema  // An Arrow IPC schema with the columns' comments, if columns were asked for.
+}
+
+struct Tables {
+  1: list<Table> tables
+  2: list<string> log_lines
+}
+
+struct Function {
+  1: string name
+  2: string description
+  3: bool returns_table
+}
+
+service Engine {
+  // The first call, made once.
+  EngineInfo Start(1: EngineOptions options) throws (1: Failure failure)
+
+  // `settings` are applied as by SetOption, and always hold foxtail.session.time.zone, an IANA
+  // name. An empty `database` means `default`.
+  void OpenSession(1: i64 session, 2: string user, 3: string database,
+                   4: map<string, string> settings) throws (1: Failure failure)
+
+  // Rolls back and drops what the session holds. An unknown session is not an error.
+  void CloseSession(1: i64 session) throws (1: Failure failure)
+
+  // Applies one of DuckDB's options to the session, and refuses those that reach beyond it. Keys
+  // that mean nothing to DuckDB are accepted and ignored.
+  void SetOption(1: i64 session, 2: string key, 3: string value) throws (1: Failure failure)
+  void ResetOption(1: i64 session, 2: string key) throws (1: Failure failure)
+
+  // DuckDB's options that a session may read, with their values in this one.
+  map<string, string> GetOptions(1: i64 session) throws (1: Failure failure)
+
+  // Runs one statement until its first batch is ready. `statement` names it for GetProgress.
+  Result Execute(1: i64 session, 2: i64 statement, 3: string sql) throws (1: Failure failure)
+  Batch Fetch() throws (1: Failure failure)
+
+  // From 0 to 1; negative if unknown. Never waits for the statement.
+  double GetProgress(1: i64 statement)
+
+  list<string> ListDatabases(1: i64 session) throws (1: Failure failure)
+
+  // Patterns are NamePattern::Jdbc's. With columns, unreadable tables are left out and logged.
+  Tables ListTables(1: i64 session, 2: string database_pattern, 3: string table_pattern,
+                    4: bool with_columns) throws (1: Failure failure)
+
+  list<Function> ListFunctions(1: i64 session) throws (1: Failure failure)
+}
