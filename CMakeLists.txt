@@ -6,6 +6,7 @@ include(Options)
 include(Dependencies)
 include(Targets)
 enable_testing()
+file(CONFIGURE OUTPUT VERSION CONTENT "${PROJECT_VERSION}\n")  # Names the package.
 
 # A folder depends only on those before it.
 foreach(folder base protocols engines gateway frontends cli worker)

@@ -43,28 +43,3 @@ provide() {
     touch "$dir/.complete"
   ) 9>"$dir.lock"
 }
-
-# build_preset PRESET [TARGET...]: builds the targets, or all, in build/PRESET/.
-build_preset() {
-  local preset=$1
-  shift
-  local tree=$FOXTAIL_ROOT/build/$preset
-  local toolchain="$FOXTAIL_ROOT $FOXTAIL_ENV $DUCKDB_ROOT"
-  mkdir -p "$tree"
-  (
-    flock 9
-    # CMake's cache holds absolute paths, which go stale when any of these three changes.
-    if [[ ! -e $tree/build.ninja || ! -e $tree/.toolchain || $(<"$tree/.toolchain") != "$toolchain" ]]; then
-      cmake -S "$FOXTAIL_ROOT" --preset "$preset" --fresh --log-level=WARNING
-      printf '%s\n' "$toolchain" >"$tree/.toolchain"
-    fi
-    cmake --build "$tree" --target "${@:-all}"
-  ) 9>"$tree/.lock" >&2
-}
-
-# build_dist [TARGET...]: builds the release preset and copies the programs to build/dist/.
-build_dist() {
-  build_preset release "$@"
-  flock "$FOXTAIL_ROOT/build/release/.lock" \
-    cmake --install "$FOXTAIL_ROOT/build/release" --prefix "$FOXTAIL_ROOT/build/dist" >/dev/null
-}

@@ -51,6 +51,7 @@ std::vector<std::string> ReadSeeds(std::span<char*> paths) {
 
 class Mutator {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): runs must repeat.
   explicit Mutator(std::span<const std::string> seeds) : seeds_(seeds) {}
 
   std::string Next() {
@@ -97,7 +98,7 @@ class Mutator {
   }
 
   std::span<const std::string> seeds_;
-  std::mt19937_64 random_;  // NOLINT(bugprone-random-generator-seed): runs must repeat.
+  std::mt19937_64 random_;
 };
 
 void Run(const std::string& input, const fs::path& record) {

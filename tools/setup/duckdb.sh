@@ -1,8 +1,7 @@
 # shellcheck shell=bash
-# Assembles DuckDB from its makers' packages: the library from npm, and the headers and the signed
+# Assembles its makers' build of DuckDB: the library from npm, and the headers and the signed
 # extensions from PyPI. The result has the layout that DUCKDB_ROOT must have.
 
-# shellcheck source=tools/setup/duckdb.pins
 source "$FOXTAIL_ROOT/tools/setup/duckdb.pins"
 
 # Third-party folders of DuckDB's source whose headers its own headers include.
@@ -10,7 +9,7 @@ duckdb_third_party=(concurrentqueue fast_float fastpforlib fmt/include fsst libp
   utf8proc/include yyjson/include)
 
 download_duckdb() {
-  npm pack --silent --ignore-scripts --no-update-notifier "$duckdb_library_package"
+  npm pack --silent --ignore-scripts --no-update-notifier "$duckdb_library_package" >/dev/null
   verify_checksum ./*.tgz "$duckdb_library_sha256"
   printf '%s --hash=sha256:%s\n' \
     "duckdb==$duckdb_version" "$duckdb_source_sha256" \

@@ -1,12 +1,14 @@
 # shellcheck shell=bash
 # Creates the conda environment of environment.yml in the cache, and enters it.
 
-# shellcheck source=tools/setup/duckdb.sh
+source "$FOXTAIL_ROOT/tools/setup/conda.sh"
 source "$FOXTAIL_ROOT/tools/setup/duckdb.sh"
+source "$FOXTAIL_ROOT/tools/setup/hive_jdbc.sh"
 
 create_environment() {
   say "creating the environment in $1"
-  micromamba create --yes --prefix "$1" --file "$FOXTAIL_ROOT/environment.yml"
+  run_conda env create --prefix "$1" --file "$FOXTAIL_ROOT/environment.yml"
+  PYTHONPATH=$FOXTAIL_ROOT "$1/bin/python" -P -m tools.notices "$1"
 }
 
 # Sets the few variables that the tools need. Conda's own activation is slower, and puts
@@ -14,7 +16,8 @@ create_environment() {
 enter_environment() {
   FOXTAIL_CACHE=$(realpath -m "${FOXTAIL_CACHE:-$HOME/.cache/foxtail}")
   FOXTAIL_ENV=$FOXTAIL_CACHE/env-$(content_key "$FOXTAIL_ROOT/environment.yml")
-  export FOXTAIL_CACHE FOXTAIL_ENV PYTHONNOUSERSITE=1
+  FOXTAIL_HIVE4_JDBC_JAR=$(hive_jdbc_jar)
+  export FOXTAIL_CACHE FOXTAIL_ENV FOXTAIL_HIVE4_JDBC_JAR PYTHONNOUSERSITE=1
   provide "$FOXTAIL_ENV" create_environment
 
   local spark=("$FOXTAIL_ENV"/lib/python3.??/site-packages/pyspark)

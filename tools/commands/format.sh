@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+run_tool tools.lint format "$@"

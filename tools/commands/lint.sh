@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+build_preset release generated_sources
+run_tool tools.lint check "$@"

@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+build_programs
+exec "$FOXTAIL_ROOT/build/dist/bin/foxtail" serve "$@"

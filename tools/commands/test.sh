@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+cd "$FOXTAIL_ROOT" || exit
+provide_hive_jdbc
+export AWS_EC2_METADATA_DISABLED=true
+
+# run_tests PRESET [PYTEST_ARGS]: runs both suites even if the first fails.
+run_tests() {
+  local status=0
+  ctest --test-dir "build/$1" --output-on-failure --no-tests=error --parallel "$(nproc)" || status=$?
+  pytest -m "not cluster" "${@:2}" || status=$?
+  return "$status"
+}
+
+# A report from an engine need not fail any test, so reports are also collected in a folder.
+run_sanitized_tests() {
+  local reports=$PWD/build/$1/reports status=0 report
+  build_preset "$1" all
+  rm -rf "$reports"
+  mkdir "$reports"
+  export FOXTAIL_DIST=$PWD/build/$1
+  export ASAN_OPTIONS="log_path='$reports/asan':${ASAN_OPTIONS:-}"
+  export UBSAN_OPTIONS="log_path='$reports/ubsan':${UBSAN_OPTIONS:-}"
+  export TSAN_OPTIONS="log_path='$reports/tsan':${TSAN_OPTIONS:-}"
+  run_tests "$@" || status=$?
+  for report in "$reports"/*; do
+    [[ -e $report ]] || continue
+    say "sanitizer report $report:"
+    cat "$report" >&2
+    status=1
+  done
+  return "$status"
+}
+
+export FOXTAIL_DIST=${FOXTAIL_DIST:-$PWD/build/dist}
+case ${1:-} in
+  asan | tsan) run_sanitized_tests "$@" ;;
+  cluster)
+    build_programs
+    exec pytest -m cluster "${@:2}"
+    ;;
+  *)
+    build_dist all
+    run_tests release "$@"
+    ;;
+esac

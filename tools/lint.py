@@ -1,0 +1,104 @@
+"""`./dev lint` and `./dev format`: gives each file to the tools for its language."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from tools import ROOT, tidy
+
+# A step takes files, relative to ROOT, and tells whether they passed.
+type Step = Callable[[list[Path]], bool]
+type Selector = Callable[[Path], bool]
+
+
+def is_cpp(file: Path) -> bool:
+    return file.suffix in {".cc", ".h"}
+
+
+def is_python(file: Path) -> bool:
+    return file.suffix == ".py"
+
+
+def is_typed_python(file: Path) -> bool:
+    return is_python(file) and file.parts[0] in {"bench", "tools"}
+
+
+def is_shell(file: Path) -> bool:
+    return file.suffix in {".sh", ".pins"} or file.as_posix() in {"dev", ".ci/run"}
+
+
+def is_java(file: Path) -> bool:
+    return file.suffix == ".java"
+
+
+def command(*words: str) -> Step:
+    return lambda files: subprocess.run([*words, *files], cwd=ROOT).returncode == 0
+
+
+def javac(files: list[Path]) -> bool:
+    with tempfile.TemporaryDirectory() as classes:
+        # `path` would report the dangling Class-Path entries of Spark's jars.
+        step = command(
+            *("javac", "-Xlint:all,-path", "-Werror", "-proc:none", "-encoding", "UTF-8"),
+            *("-classpath", f"{os.environ['SPARK_HOME']}/jars/*", "-d", classes),
+            *("-sourcepath", os.pathsep.join({str(file.parent) for file in files})),
+        )
+        return step(files)
+
+
+STEPS: dict[str, list[tuple[str, Selector, Step]]] = {
+    "check": [
+        ("clang-format", is_cpp, command("clang-format", "--dry-run", "--Werror")),
+        ("ruff format", is_python, command("ruff", "format", "--quiet", "--diff")),
+        ("ruff check", is_python, command("ruff", "check", "--quiet")),
+        ("mypy", is_typed_python, command("mypy", "--no-error-summary")),
+        ("shellcheck", is_shell, command("shellcheck", "--external-sources")),
+        ("javac", is_java, javac),
+        ("clang-tidy", is_cpp, tidy.check),
+    ],
+    "format": [
+        ("clang-format", is_cpp, command("clang-format", "-i")),
+        ("ruff imports", is_python, command("ruff", "check", "--quiet", "--select=I", "--fix")),
+        ("ruff format", is_python, command("ruff", "format", "--quiet")),
+    ],
+}
+
+
+def files_under(path: Path) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+        return
+    for child in path.iterdir():
+        hidden = child.name.startswith(".") and child.name != ".ci"
+        if not hidden and not child.is_symlink() and child != ROOT / "build":
+            yield from files_under(child)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev", description=__doc__)
+    parser.add_argument("mode", choices=STEPS)
+    parser.add_argument("paths", nargs="*", type=Path, default=[ROOT], help="files or folders")
+    args = parser.parse_args()
+    paths = [path.resolve() for path in args.paths]
+    for path in paths:
+        if not path.exists() or not path.is_relative_to(ROOT):
+            parser.error(f"{path} is not a file or folder of this checkout")
+    files = sorted({file.relative_to(ROOT) for path in paths for file in files_under(path)})
+
+    failed = []
+    for name, selects, step in STEPS[args.mode]:
+        if selected := [file for file in files if selects(file)]:
+            print(f"dev: {name} ({len(selected)})", file=sys.stderr)
+            if not step(selected):
+                failed.append(name)
+    if failed:
+        print(f"dev: failed: {', '.join(failed)}", file=sys.stderr)
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
