@@ -1,2 +1,6 @@
 foxtail_thrift(foxtail_hive_idl IDL hive.thrift SERVICE HiveServer)
 foxtail_thrift(foxtail_embedded_idl IDL embedded.thrift SERVICE Engine)
+
+foxtail_library(foxtail_framing
+  SOURCES frame_transport.cc sasl.cc thrift_message.cc
+  DEPS foxtail_base thrift::thrift)
