@@ -7,3 +7,5 @@ set_source_files_properties(version.cc PROPERTIES
   COMPILE_DEFINITIONS FOXTAIL_VERSION="${PROJECT_VERSION}")
 
 foxtail_library(foxtail_arrow_support SOURCES arrow_support.cc DEPS foxtail_base Arrow::arrow_shared)
+
+foxtail_library(foxtail_sql_lexer SOURCES sql_lexer.cc DEPS foxtail_base)
