@@ -1,0 +1,44 @@
+"""Fixtures for the tests that drive a running gateway. `./dev test` sets the environment."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support import waiting
+from tests.support.gateway import Gateway
+
+
+@pytest.fixture
+def start_gateway(tmp_path_factory):
+    """Returns a function that starts a Gateway, which is stopped after the test.
+
+    It takes the settings, then Gateway's other arguments by name. The home is new unless given,
+    and there is no data folder unless given.
+    """
+    with ExitStack() as gateways:
+
+        def start(conf=None, *, home=None, data=None, **options):
+            home = home or tmp_path_factory.mktemp("home")
+            return gateways.enter_context(Gateway(home, data, conf, **options))
+
+        yield start
+
+
+@pytest.fixture(scope="module")
+def gateway(tmp_path_factory):
+    """A gateway that one module's tests share. Its `data` folder starts empty."""
+    with Gateway(tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("data")) as gateway:
+        yield gateway
+
+
+@pytest.fixture
+def session(gateway):
+    """A new raw Thrift session on the shared gateway."""
+    with gateway.thrift() as client, client.open_session() as session:
+        yield session
+
+
+@pytest.fixture(scope="session")
+def wait_until():
+    """`wait_until(condition, what)` returns the condition's first true value, or fails."""
+    return waiting.wait_until
