@@ -25,6 +25,8 @@ if(FOXTAIL_SANITIZERS)
                       -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${FOXTAIL_SANITIZERS})
+  # Beside ASan's shared runtime, GCC's shared UBSan runtime ignores log_path.
+  add_link_options("$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
 endif()
 if(FOXTAIL_LIBFUZZER)
   add_compile_options(-fsanitize=fuzzer-no-link)

@@ -72,12 +72,20 @@ def without_prefix(binary: bytes, prefix: Path) -> bytes:
     return re.sub(b"(" + re.escape(old) + rb"[^\0]*)\0+", rewrite, binary)
 
 
+def with_system_terminfo_layout(libtinfo: bytes) -> bytes:
+    """Conda's ncurses looks for xterm in 78/xterm, where Linux systems have x/xterm."""
+    return libtinfo.replace(b"%s/./%02x/%s\0", b"%s/././%c/%s\0")
+
+
 def copy_binary(source: Path, target: Path, rpath: str, environment: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(source, target)
     # RPATH, unlike RUNPATH, wins over LD_LIBRARY_PATH and also serves DuckDB's extensions.
     patchelf("--force-rpath", "--set-rpath", rpath, target)
-    target.write_bytes(without_prefix(target.read_bytes(), environment))
+    binary = without_prefix(target.read_bytes(), environment)
+    if target.name.startswith("libtinfo"):
+        binary = with_system_terminfo_layout(binary)
+    target.write_bytes(binary)
 
 
 def files_in(tree: Path) -> list[Path]:
@@ -150,7 +158,7 @@ def install(prefix: Path) -> None:
 
 
 def owned_by_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
-    return member.replace(uid=0, gid=0, uname="root", gname="root")
+    return member.replace(uid=0, gid=0, uname="root", gname="root", deep=False)
 
 
 def package() -> None:

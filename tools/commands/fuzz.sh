@@ -9,8 +9,8 @@ if [[ ! -f $tree/seeds/$name ]]; then
 fi
 build_preset fuzz "$name"
 
-# New inputs go to the first folder, which outlives the checkout; the seeds are only read.
-corpus=$FOXTAIL_CACHE/fuzz-corpus/$name seeds=$(<"$tree/seeds/$name")
+# New inputs go to the first folder, where the next run finds them; the seeds are only read.
+corpus=$tree/corpus/$name seeds=$(<"$tree/seeds/$name")
 mkdir -p "$corpus"
 exec "$tree/bin/$name" -max_total_time="$seconds" -timeout=10 -artifact_prefix="$tree/$name-" \
   "$corpus" ${seeds:+"$seeds"}
