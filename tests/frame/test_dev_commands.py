@@ -5,7 +5,8 @@ import signal
 import subprocess
 
 import pytest
-from checkouts import Checkout
+
+from tests.frame.checkouts import Checkout
 
 PROGRAMS = """
 foxtail_program(foxtail SOURCES main.cc DEPS Threads::Threads)
@@ -33,7 +34,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 """
 FAULTS = {
     "heap-buffer-overflow": "int main(int n, char**) { int* volatile p = new int; return p[n]; }",
-    "signed integer overflow": "int main(int n, char**) { volatile int m = 2147483647; m = m + n; }",
+    "signed integer overflow": "int main(int n, char**) { volatile int m = ~0U / 2; m = m + n; }",
     "data race": """
         #include <thread>
         volatile int shared;

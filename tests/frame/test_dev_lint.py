@@ -3,7 +3,8 @@
 import uuid
 
 import pytest
-from checkouts import Checkout
+
+from tests.frame.checkouts import Checkout
 
 TARGETS = "foxtail_library(scratch SOURCES src/answer.cc)"
 HEADER = "#pragma once\n\nint Answer();\n"

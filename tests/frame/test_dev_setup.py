@@ -11,10 +11,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from checkouts import Checkout, finish
+
+from tests.frame.checkouts import Checkout, finish
 
 # All that set-up may expect of a machine.
-UTILITIES = "bash cat chmod curl dirname flock mkdir readlink realpath rm sha256sum touch true"
+UTILITIES = "bash cat chmod curl dirname flock mkdir readlink realpath rm sed sha256sum touch true"
 
 # Called as `env create --prefix DIR --file FILE`. With PAUSE set, it waits half way for a line
 # from that FIFO.
@@ -22,6 +23,7 @@ MANAGER = """#!/bin/sh
 set -e
 echo "${0##*/} $1 $2" >>"$CALLS"
 mkdir "$4" "$4/bin"
+cat "$6" >"$4/spec"
 if [ -n "$PAUSE" ]; then echo paused; read -r _ <"$PAUSE"; fi
 echo '#!/bin/sh' >"$4/bin/python"
 chmod +x "$4/bin/python"
@@ -127,6 +129,13 @@ def test_uses_the_best_manager_on_path_once(machine, managers):
     finish(machine.set_up(), success=True)
     assert finish(machine.set_up(), success=True) == ""
     assert machine.calls() == [f"{managers.split()[0]} env create"]
+
+
+def test_conda_is_given_no_channel_named_nodefaults(machine):
+    machine.install("conda")
+    finish(machine.set_up(), success=True)
+    [spec] = machine.cache.glob("env-*/spec")
+    assert "channels:\n  - conda-forge\ndependencies:" in spec.read_text()
 
 
 def test_concurrent_commands_create_one_environment(machine, pause):

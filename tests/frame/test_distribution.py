@@ -5,12 +5,12 @@ import os
 import subprocess
 import sys
 import tarfile
-import time
 from pathlib import Path
 
 import psutil
 import pytest
 
+from tests.support.waiting import wait_until
 from tools import ROOT, distribution
 
 # An install or a package may have to build the programs first.
@@ -35,10 +35,9 @@ def tree(request, tmp_path_factory):
 
 
 def await_endpoint(server, home):
-    while not (home / "endpoints.json").exists():
-        assert server.poll() is None, "the server ended before it was ready"
-        time.sleep(0.02)
-    return json.loads((home / "endpoints.json").read_text())["thrift"]
+    endpoints = home / "endpoints.json"
+    wait_until(lambda: endpoints.exists() or server.poll() is not None, "the gateway to listen")
+    return json.loads(endpoints.read_text())["thrift"]
 
 
 def mapped_code(process):

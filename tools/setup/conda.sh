@@ -21,14 +21,19 @@ fetch_micromamba() {
   chmod +x "$file"
 }
 
-# run_conda ARGS: runs the first of micromamba, mamba and conda that is on PATH.
-run_conda() (
-  local name
+# conda_create FILE PREFIX: uses the first of micromamba, mamba and conda that is on PATH.
+conda_create() (
+  local file=$1 prefix=$2 manager
   export CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true PIP_ROOT_USER_ACTION=ignore
-  for name in micromamba mamba conda; do
-    if type -P "$name" >/dev/null; then exec "$name" "$@"; fi
-  done
-  local fetched=$FOXTAIL_CACHE/micromamba-$micromamba_release
-  provide "$fetched" fetch_micromamba
-  MAMBA_ROOT_PREFIX=$FOXTAIL_CACHE/mamba exec "$fetched/micromamba" "$@"
+  if ! manager=$(type -P micromamba || type -P mamba || type -P conda); then
+    manager=$FOXTAIL_CACHE/micromamba-$micromamba_release/micromamba
+    provide "${manager%/*}" fetch_micromamba
+    export MAMBA_ROOT_PREFIX=$FOXTAIL_CACHE/mamba
+  elif [[ $manager == */conda ]]; then
+    # Recent conda takes `nodefaults` for a channel, which mirrors lack. This has its effect.
+    file=$prefix.yml
+    sed '/- nodefaults$/d' "$1" >"$file"
+    export CONDA_DEFAULT_CHANNELS=conda-forge
+  fi
+  exec "$manager" env create --prefix "$prefix" --file "$file"
 )

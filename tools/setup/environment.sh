@@ -7,7 +7,7 @@ source "$FOXTAIL_ROOT/tools/setup/hive_jdbc.sh"
 
 create_environment() {
   say "creating the environment in $1"
-  run_conda env create --prefix "$1" --file "$FOXTAIL_ROOT/environment.yml"
+  conda_create "$FOXTAIL_ROOT/environment.yml" "$1"
   PYTHONPATH=$FOXTAIL_ROOT "$1/bin/python" -P -m tools.notices "$1"
 }
 
