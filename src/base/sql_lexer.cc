@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace foxtail {
 namespace {
@@ -24,8 +25,8 @@ std::size_t SpaceLength(std::string_view text) {
   if (static_cast<unsigned char>(first) < 0x80) return 0;
   if (text.starts_with("\xC2\xA0")) return 2;
   if (text.starts_with("\xE2\x80") && (At(text, 2) & 0xF0) == 0x80) return 3;  // U+2000 to U+200F
-  for (const char* space : {"\xE2\x80\xAF", "\xE2\x81\x9F", "\xE2\x81\xA0", "\xE3\x80\x80",
-                            "\xEF\xBB\xBF"}) {
+  for (const char* space :
+       {"\xE2\x80\xAF", "\xE2\x81\x9F", "\xE2\x81\xA0", "\xE3\x80\x80", "\xEF\xBB\xBF"}) {
     if (text.starts_with(space)) return 3;
   }
   return 0;
@@ -156,12 +157,8 @@ std::size_t AppendUnicodeEscape(std::string_view escape, std::string& out) {
     code = 0x10000 + ((*code - 0xD800) << 10) + (low - 0xDC00);
     length += 6;
   }
-  if (*code > 0x10FFFF || (*code >= 0xD800 && *code <= 0xDFFF)) return 0;
-
-  constexpr std::uint32_t kLeads[] = {0x00, 0xC0, 0xE0, 0xF0};
-  const int tail = *code < 0x80 ? 0 : *code < 0x800 ? 1 : *code < 0x10000 ? 2 : 3;
-  out += static_cast<char>(kLeads[tail] | (*code >> (6 * tail)));
-  for (int i = tail - 1; i >= 0; --i) out += static_cast<char>(0x80 | ((*code >> (6 * i)) & 0x3F));
+  if (!IsUnicodeScalar(*code)) return 0;
+  AppendUtf8(*code, out);
   return length;
 }
 
@@ -189,7 +186,8 @@ std::size_t AppendHiveEscape(std::string_view escape, std::string& out) {
   } else if (escape[1] == 'Z') {
     out += '\x1A';
   } else {
-    // Hive drops this backslash. JDBC does not escape those in parameters, so keeping it loses less.
+    // Hive drops this backslash. JDBC does not escape those in parameters, so keeping it loses
+    // less.
     out += escape.substr(0, 2);
   }
   return 2;
