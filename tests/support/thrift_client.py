@@ -10,7 +10,7 @@ from typing import Any, Self
 import thrift_sasl
 from pyhive.hive import get_installed_sasl
 from TCLIService import TCLIService, ttypes
-from thrift.protocol.TBinaryProtocol import TBinaryProtocolAccelerated
+from thrift.protocol.TBinaryProtocol import TBinaryProtocol
 from thrift.transport.TSocket import TSocket
 from thrift.transport.TTransport import TBufferedTransport
 
@@ -67,7 +67,7 @@ class ThriftClient:
         else:
             self.transport = TBufferedTransport(socket)
         self.transport.open()
-        self.protocol = TBinaryProtocolAccelerated(self.transport)
+        self.protocol = TBinaryProtocol(self.transport)
         self.rpc = TCLIService.Client(self.protocol)
 
     def __enter__(self) -> Self:
