@@ -1,0 +1,1 @@
+"""Foxtail beside Spark Thrift Server and bare DuckDB."""
