@@ -1,0 +1,47 @@
+"""The main job: beeline runs TPC-H at scale factor 1 over a folder of Parquet files."""
+
+import pytest
+
+from tests.support.gateway import Gateway
+from tests.support.java import beeline
+from tests.support.tpch import Tpch, difference
+
+END_OF_ANSWER = "end of answer"
+
+
+@pytest.fixture(scope="module")
+def tpch():
+    return Tpch()
+
+
+@pytest.fixture(scope="module")
+def results(tpch, tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("tpch")
+    statements = [f"{sql};\nSELECT '{END_OF_ANSWER}';\n" for sql in tpch.queries.values()]
+    (scratch / "queries.sql").write_text("".join(statements))
+    with Gateway(scratch / "home", tpch.folder) as gateway:
+        run = beeline(
+            gateway.jdbc_url,
+            *("--silent=true", "--showHeader=false", "--outputformat=dsv"),
+            *("-f", scratch / "queries.sql"),
+            scratch=scratch,
+        )
+    assert run.returncode == 0, run.stderr
+    *answers, _ = run.stdout.split(END_OF_ANSWER)
+    return {
+        number: [line.split("|") for line in answer.splitlines() if line.strip()]
+        for number, answer in zip(tpch.queries, answers, strict=True)
+    }
+
+
+@pytest.mark.parametrize("number", range(1, 23))
+def test_answer(tpch, results, number):
+    assert difference(results[number], tpch.answer(number)) is None
+
+
+def test_a_wrong_answer_would_be_noticed():
+    answer = [["a", "123141078.2283"], ["b", "1"]]
+    assert difference([["a", 123141078.2283], ["b", "1.00"]], answer) is None
+    assert difference([["a", "123141078.2383"], ["b", "1"]], answer)
+    assert difference(answer[::-1], answer)
+    assert difference(answer[:1], answer)
