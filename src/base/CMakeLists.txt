@@ -1,7 +1,7 @@
 foxtail_library(foxtail_base
   SOURCES
-    connection_server.cc error.cc files.cc log.cc name_pattern.cc periodic.cc sockets.cc text.cc
-    thread_pool.cc version.cc
+    child_process.cc connection_server.cc error.cc files.cc log.cc name_pattern.cc periodic.cc
+    sockets.cc text.cc thread_pool.cc uuid.cc version.cc
   DEPS fmt::fmt spdlog::spdlog Threads::Threads)
 set_source_files_properties(version.cc PROPERTIES
   COMPILE_DEFINITIONS FOXTAIL_VERSION="${PROJECT_VERSION}")
@@ -9,3 +9,5 @@ set_source_files_properties(version.cc PROPERTIES
 foxtail_library(foxtail_arrow_support SOURCES arrow_support.cc DEPS foxtail_base Arrow::arrow_shared)
 
 foxtail_library(foxtail_sql_lexer SOURCES sql_lexer.cc DEPS foxtail_base)
+
+add_subdirectory(settings)

@@ -115,10 +115,9 @@ void ConnectionServer::Adopt(FileDescriptor socket) {
   std::unique_lock lock(mutex_);
   if (connections_.size() >= limits_.max_connections) {
     lock.unlock();
-    connection->handler->OnEnding(
-        {ErrorKind::kLimitExceeded,
-         fmt::format("The server has reached its limit of {} connections",
-                     limits_.max_connections)});
+    connection->handler->OnEnding({ErrorKind::kLimitExceeded,
+                                   fmt::format("The server has reached its limit of {} connections",
+                                               limits_.max_connections)});
     DiscardInput(descriptor);
     return;
   }
@@ -224,9 +223,9 @@ bool ConnectionServer::ReadAndHandle(Connection& connection) {
   if (size < 0) return errno == EAGAIN || errno == EINTR;
   if (size == 0) {
     if (connection.pending.empty()) return false;
-    throw Error(ErrorKind::kInvalidInput,
-                fmt::format("The connection closed {} bytes into a message",
-                            connection.pending.size()));
+    throw Error(
+        ErrorKind::kInvalidInput,
+        fmt::format("The connection closed {} bytes into a message", connection.pending.size()));
   }
 
   std::string_view input(buffer.data(), static_cast<std::size_t>(size));

@@ -7,8 +7,8 @@ namespace foxtail::cli {
 
 struct SqlOptions {
   std::string url = "jdbc:hive2://127.0.0.1:10009/";
-  std::string user;      // If empty: the URL's, then the operating system's.
-  std::string password;  // If empty: FOXTAIL_PASSWORD, then the URL's.
+  std::string user;                     // If empty: the URL's, then the operating system's.
+  std::string password;                 // If empty: FOXTAIL_PASSWORD, then the URL's.
   std::vector<std::string> statements;  // Each may hold several. They run before `file`.
   std::string file;                     // A script; "-" is standard input.
   std::string format = "table";         // table, csv or json

@@ -1,0 +1,32 @@
+#include "base/settings/setting.h"
+
+#include <array>
+
+namespace foxtail {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kAliases{{
+    {"foxtail.frontend.bind.port", "foxtail.frontend.thrift.binary.bind.port"},
+    {"foxtail.engine.share.level.sub.domain", "foxtail.engine.share.level.subdomain"},
+    {"foxtail.session.engine.share.level", "foxtail.engine.share.level"},
+    {"hive.local.time.zone", "foxtail.session.time.zone"},
+    {"spark.sql.session.timeZone", "foxtail.session.time.zone"},
+    {"TimeZone", "foxtail.session.time.zone"},
+    {"hive.variable.substitute", "foxtail.session.variable.substitute"},
+    {"spark.sql.variable.substitute", "foxtail.session.variable.substitute"},
+}};
+
+}  // namespace
+
+std::string CanonicalKey(std::string_view key) {
+  std::string canonical(Trim(key));
+  for (const std::string_view prefix : {"kyuubi.", "foxtail."}) {
+    if (StartsWithIgnoreCase(canonical, prefix)) canonical.replace(0, prefix.size(), "foxtail.");
+  }
+  for (const auto& [alias, ours] : kAliases) {
+    if (EqualsIgnoreCase(canonical, alias)) return std::string(ours);
+  }
+  return canonical;
+}
+
+}  // namespace foxtail

@@ -1,0 +1,223 @@
+#include "engines/embedded/embedded_engine.h"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <thread>
+#include <utility>
+
+#include "base/error.h"
+
+namespace foxtail::engines::embedded {
+namespace {
+
+using ProcessPtr = std::shared_ptr<EngineProcess>;
+
+void PassOn(const std::vector<std::string>& log_lines, Call& call) {
+  for (const std::string& line : log_lines) call.Warn(line);
+}
+
+BatchPtr Unpack(wire::Batch& batch, const SchemaPtr& schema, Call& call) {
+  PassOn(batch.log_lines, call);
+  return batch.ipc.empty() ? nullptr : DeserializeBatch(schema, std::move(batch.ipc));
+}
+
+class ChannelStream final : public BatchStream {
+ public:
+  ChannelStream(ProcessPtr process, std::unique_ptr<Channel> channel, SchemaPtr schema)
+      : process_(std::move(process)), channel_(std::move(channel)), schema_(std::move(schema)) {}
+
+  BatchPtr Next(Call& call) override {
+    BatchPtr rows;
+    while (!rows && channel_) {
+      wire::Batch batch;
+      process_->Invoke(*channel_, call.stop_token(), [&](auto& engine) { engine.Fetch(batch); });
+      if (batch.last) process_->ReturnChannel(std::move(channel_));
+      rows = Unpack(batch, schema_, call);
+    }
+    return rows;
+  }
+
+  [[nodiscard]] bool exhausted() const override { return channel_ == nullptr; }
+
+ private:
+  ProcessPtr process_;
+  std::unique_ptr<Channel> channel_;
+  SchemaPtr schema_;
+};
+
+// Closes sessions in the background, so that a stalled engine holds up one thread and no client.
+class SessionCloser {
+ public:
+  explicit SessionCloser(ProcessPtr process)
+      : process_(std::move(process)), thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+
+  void Add(std::int64_t session) {
+    const std::scoped_lock lock(mutex_);
+    sessions_.push_back(session);
+    added_.notify_one();
+  }
+
+ private:
+  void Run(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (added_.wait(lock, stop, [this] { return !sessions_.empty(); }) &&
+           !stop.stop_requested()) {
+      const std::int64_t session = sessions_.back();
+      sessions_.pop_back();
+      lock.unlock();
+      try {
+        process_->Invoke(stop, [&](auto& engine) { engine.CloseSession(session); });
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the session died with its engine.
+      }
+      lock.lock();
+    }
+  }
+
+  ProcessPtr process_;
+  std::mutex mutex_;
+  std::condition_variable_any added_;
+  std::vector<std::int64_t> sessions_;
+  std::jthread thread_;
+};
+
+// What an engine shares with its sessions.
+struct Link {
+  explicit Link(const ProcessPtr& started) : process(started), closer(started) {}
+
+  ProcessPtr process;
+  SessionCloser closer;
+  std::atomic<std::int64_t> next_id{1};
+};
+
+class EmbeddedSession final : public EngineSession {
+ public:
+  explicit EmbeddedSession(std::shared_ptr<Link> link)
+      : link_(std::move(link)), id_(link_->next_id++) {}
+  ~EmbeddedSession() override { link_->closer.Add(id_); }
+
+  void Open(const std::string& user, const std::string& database, const Settings& settings,
+            Call& call) {
+    Invoke(call, [&](auto& engine) {
+      engine.OpenSession(id_, user, database, {settings.begin(), settings.end()});
+    });
+  }
+
+  Result Execute(const std::string& sql, Call& call) override {
+    const ProcessPtr& process = link_->process;
+    const std::int64_t statement = link_->next_id++;
+    call.SetProgressSource([process, statement] {
+      double fraction = -1;
+      process->InvokeBriefly([&](auto& engine) { fraction = engine.GetProgress(statement); });
+      return fraction < 0 ? std::nullopt : std::optional(fraction);
+    });
+
+    auto channel = process->TakeChannel(call.stop_token());
+    wire::Result reply;
+    process->Invoke(*channel, call.stop_token(),
+                    [&](auto& engine) { engine.Execute(reply, id_, statement, sql); });
+    Result result;
+    if (reply.__isset.modified_rows) result.modified_rows = reply.modified_rows;
+    if (!reply.schema.empty()) result.schema = DeserializeSchema(std::move(reply.schema));
+    result.first = Unpack(reply.first, result.schema, call);
+    if (reply.first.last || !result.schema) {
+      process->ReturnChannel(std::move(channel));
+    } else {
+      result.rest = std::make_unique<ChannelStream>(process, std::move(channel), result.schema);
+    }
+    return result;
+  }
+
+  void SetOption(const std::string& key, const std::optional<std::string>& value,
+                 Call& call) override {
+    Invoke(call, [&](auto& engine) {
+      value ? engine.SetOption(id_, key, *value) : engine.ResetOption(id_, key);
+    });
+  }
+
+  Settings Options(Call& call) override {
+    std::map<std::string, std::string> options;
+    Invoke(call, [&](auto& engine) { engine.GetOptions(options, id_); });
+    return {options.begin(), options.end()};
+  }
+
+  std::vector<std::string> ListDatabases(Call& call) override {
+    std::vector<std::string> names;
+    Invoke(call, [&](auto& engine) { engine.ListDatabases(names, id_); });
+    return names;
+  }
+
+  std::vector<TableInfo> ListTables(const std::string& database_pattern,
+                                    const std::string& table_pattern, bool with_columns,
+                                    Call& call) override {
+    wire::Tables reply;
+    Invoke(call, [&](auto& engine) {
+      engine.ListTables(reply, id_, database_pattern, table_pattern, with_columns);
+    });
+    PassOn(reply.log_lines, call);
+    std::vector<TableInfo> tables;
+    tables.reserve(reply.tables.size());
+    for (wire::Table& table : reply.tables) {
+      tables.push_back({table.database, table.name, table.is_view, table.comment,
+                        with_columns ? DeserializeSchema(std::move(table.schema)) : nullptr});
+    }
+    return tables;
+  }
+
+  std::vector<FunctionInfo> ListFunctions(Call& call) override {
+    std::vector<wire::Function> reply;
+    Invoke(call, [&](auto& engine) { engine.ListFunctions(reply, id_); });
+    std::vector<FunctionInfo> functions;
+    functions.reserve(reply.size());
+    for (const wire::Function& function : reply) {
+      functions.push_back({function.name, function.description, function.returns_table});
+    }
+    return functions;
+  }
+
+ private:
+  void Invoke(Call& call, const EngineProcess::Rpc& rpc) {
+    link_->process->Invoke(call.stop_token(), rpc);
+  }
+
+  std::shared_ptr<Link> link_;
+  std::int64_t id_;
+};
+
+class EmbeddedEngine final : public Engine {
+ public:
+  EmbeddedEngine(const ProcessPtr& process, const std::string& version)
+      : link_(std::make_shared<Link>(process)),
+        info_{.product = "DuckDB",
+              .version = version,
+              .instance = fmt::format("process {}", process->pid())} {}
+
+  [[nodiscard]] const EngineInfo& info() const override { return info_; }
+
+  std::unique_ptr<EngineSession> OpenSession(const std::string& user, const std::string& database,
+                                             const Settings& settings, Call& call) override {
+    auto session = std::make_unique<EmbeddedSession>(link_);
+    session->Open(user, database, settings, call);
+    return session;
+  }
+
+  std::optional<std::string> Ending() override { return link_->process->Ending(); }
+  void Stop() override { link_->process->Stop(); }
+
+ private:
+  std::shared_ptr<Link> link_;
+  EngineInfo info_;
+};
+
+}  // namespace
+
+std::shared_ptr<Engine> StartEngine(const std::shared_ptr<EngineProcess>& process,
+                                    const wire::EngineOptions& options,
+                                    const std::stop_token& stop) {
+  wire::EngineInfo started;
+  process->Invoke(stop, [&](auto& engine) { engine.Start(started, options); });
+  return std::make_shared<EmbeddedEngine>(process, started.version);
+}
+
+}  // namespace foxtail::engines::embedded

@@ -1,0 +1,116 @@
+#include "engines/embedded/launcher.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <ranges>
+#include <system_error>
+#include <utility>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "engines/embedded/embedded_engine.h"
+#include "engines/embedded/settings.h"
+
+namespace foxtail::engines::embedded {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::int64_t DefaultMemoryLimit() {
+  std::int64_t available = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+  for (const char* file :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    std::int64_t limit = 0;
+    if (std::ifstream(file) >> limit) available = std::min(available, limit);
+  }
+  return available / 4;
+}
+
+// Users' SQL runs in the engine, so it gets none of the gateway's credentials.
+std::vector<std::string> EngineEnvironment() {
+  std::vector<std::string> environment = {"TZ=UTC"};
+  for (const char* name : {"PATH", "LD_LIBRARY_PATH", "ASAN_OPTIONS", "LSAN_OPTIONS",
+                           "TSAN_OPTIONS", "UBSAN_OPTIONS"}) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here changes the environment.
+    if (const char* value = std::getenv(name))
+      environment.push_back(fmt::format("{}={}", name, value));
+  }
+  return environment;
+}
+
+void RemoveOldLogs(const fs::path& folder) {
+  constexpr std::size_t kLogsKept = 1000;
+  std::error_code ignored;
+  std::vector<std::pair<fs::file_time_type, fs::path>> logs;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    logs.emplace_back(entry.last_write_time(ignored), entry.path());
+  }
+  std::ranges::sort(logs, std::greater());
+  for (const auto& [time, file] : logs | std::views::drop(kLogsKept - 1)) fs::remove(file, ignored);
+}
+
+class EmbeddedLauncher final : public Launcher {
+ public:
+  explicit EmbeddedLauncher(Folders folders) : folders_(std::move(folders)) {}
+
+  std::shared_ptr<Engine> Launch(const LaunchRequest& request,
+                                 const std::stop_token& stop) override {
+    const fs::path scratch = folders_.scratch / request.id;
+    const auto process = Spawn(request, scratch);
+    try {
+      return StartEngine(process, OptionsFor(request.settings, scratch), stop);
+    } catch (const Error& error) {
+      process->Stop();
+      if (error.kind() == ErrorKind::kUnavailable) throw;  // It holds the log already.
+      if (error.kind() == ErrorKind::kCancelled) throw Error(error.kind(), process->LogTail());
+      throw Error(error.kind(), fmt::format("{}\n{}", error.what(), process->LogTail()));
+    }
+  }
+
+ private:
+  [[nodiscard]] std::shared_ptr<EngineProcess> Spawn(const LaunchRequest& request,
+                                                     const fs::path& scratch) const {
+    CreatePrivateFolder(folders_.logs);
+    RemoveOldLogs(folders_.logs);
+    CreatePrivateFolder(scratch);
+    try {
+      return std::make_shared<EngineProcess>(
+          Command{.program = ProgramFolder() / kProgram.Get(request.settings),
+                  .arguments = {request.name, request.id},
+                  .environment = EngineEnvironment(),
+                  .working_folder = scratch,
+                  .output_file = folders_.logs / (request.id + ".log")});
+    } catch (const Error&) {
+      rmdir(scratch.c_str());
+      throw;
+    }
+  }
+
+  [[nodiscard]] wire::EngineOptions OptionsFor(const Settings& settings,
+                                               const fs::path& scratch) const {
+    wire::EngineOptions options;
+    options.data_folder = folders_.data;
+    options.warehouse_folder = folders_.warehouse;
+    options.scratch_folder = scratch;
+    const std::int64_t memory_limit = kMemoryLimit.Get(settings);
+    options.memory_limit_bytes = memory_limit > 0 ? memory_limit : DefaultMemoryLimit();
+    options.spill_limit_bytes = kSpillLimit.Get(settings);
+    options.threads = static_cast<std::int32_t>(kThreads.Get(settings));
+    options.retention_millis = kRetention.Get(settings).count();
+    return options;
+  }
+
+  const Folders folders_;
+};
+
+}  // namespace
+
+std::shared_ptr<Launcher> MakeLauncher(Folders folders) {
+  return std::make_shared<EmbeddedLauncher>(std::move(folders));
+}
+
+}  // namespace foxtail::engines::embedded

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/settings/setting.h"
+
+namespace foxtail::engines {
+
+// Sessions with equal keys may share an engine.
+struct EngineKey {
+  std::string type;
+  std::string share_level;
+  std::string owner;  // A user or a group; empty at the SERVER level.
+  std::string subdomain;
+
+  [[nodiscard]] bool exclusive() const { return share_level == "CONNECTION"; }
+  // Such as "DUCKDB/USER/alice/default".
+  [[nodiscard]] std::string ToString() const;
+
+  auto operator<=>(const EngineKey&) const = default;
+};
+
+// The keys that would serve a session: one, or the members of a pool. May ask the operating
+// system for the user's group.
+[[nodiscard]] std::vector<EngineKey> CandidateKeys(const std::string& user,
+                                                   const Settings& settings);
+
+}  // namespace foxtail::engines

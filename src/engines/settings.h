@@ -1,0 +1,69 @@
+#pragma once
+
+#include "base/settings/registry.h"
+#include "base/settings/value_types.h"
+
+namespace foxtail::engines {
+
+inline const Setting kEngineType{
+    "foxtail.engine.type",
+    value_types::Choice({"DUCKDB", "SPARK_SQL", "FLINK_SQL", "TRINO", "HIVE_SQL"}), "DUCKDB",
+    Scope::kConnection,
+    "The kind of engine. This version runs `DUCKDB` only, and refuses connections that ask for "
+    "another. With a `kyuubi-defaults.conf` the default is `SPARK_SQL`, as in Kyuubi."};
+
+inline const Setting kShareLevel{
+    "foxtail.engine.share.level",
+    value_types::Choice({"CONNECTION", "USER", "GROUP", "SERVER", "SERVER_LOCAL"}), "USER",
+    Scope::kConnection, "Who shares an engine. `SERVER_LOCAL` is the same as `SERVER`."};
+
+inline const Setting kSubdomain{
+    "foxtail.engine.share.level.subdomain", value_types::Label(), "", Scope::kConnection,
+    "Names a separate engine within the share level. It takes precedence over a pool."};
+
+inline const Setting kPoolSize{
+    "foxtail.engine.pool.size", value_types::Integer(-1), "0", Scope::kConnection,
+    "If positive, sessions go to the least busy of this many engines, started as they are needed."};
+
+inline const Setting kPoolSizeThreshold{"foxtail.engine.pool.size.threshold",
+                                        value_types::Integer(1, 1024), "9", Scope::kUser,
+                                        "A larger pool size is cut down to this."};
+
+inline const Setting kPoolName{
+    "foxtail.engine.pool.name", value_types::Label(), "engine-pool", Scope::kConnection,
+    "Members of a pool have the subdomains `NAME-0`, `NAME-1` and so on."};
+
+inline const Setting kGroupMapping{
+    "hadoop.user.group.static.mapping.overrides", value_types::Text(), "", Scope::kGateway,
+    "Groups for the `GROUP` share level, as `user=group;user=group`. Other users have their "
+    "primary group in the operating system or, failing that, an engine of their own."};
+
+inline const Setting kEngineIdleTimeout{
+    "foxtail.session.engine.idle.timeout", value_types::TimeSpan(), "PT30M", Scope::kConnection,
+    "An engine stops after this long without sessions. 0: never."};
+
+inline const Setting kConnectionLinger{
+    "foxtail.engine.connection.linger", value_types::TimeSpan(), "0", Scope::kConnection,
+    "How long a `CONNECTION` engine waits for the same user's next connection before it stops. "
+    "It helps tools that reconnect often, such as dbt."};
+
+inline const Setting kLaunchTimeout{
+    "foxtail.session.engine.initialize.timeout", value_types::TimeSpan(), "PT3M",
+    Scope::kConnection, "How long a launch may take, including its wait for a turn. 0: no limit."};
+
+inline const Setting kMaxLaunches{
+    "foxtail.server.limit.engine.startup", value_types::Integer(1), "4", Scope::kGateway,
+    "How many engines of one type may be starting at once. Others wait in order."};
+
+inline const Setting kMaxEngines{
+    "foxtail.server.limit.engines", value_types::Integer(1), "512", Scope::kGateway,
+    "How many engines may be running, starting or waiting to start. At the limit the longest idle "
+    "one makes room; if none is idle, the connection is refused."};
+
+inline void DeclareSettings(SettingRegistry& registry) {
+  registry.Add("Engines", kEngineType, kShareLevel, kSubdomain, kPoolSize, kPoolSizeThreshold,
+               kPoolName, kGroupMapping, kEngineIdleTimeout, kConnectionLinger, kLaunchTimeout,
+               kMaxLaunches, kMaxEngines);
+}
+
+}  // namespace foxtail::engines
