@@ -1,0 +1,201 @@
+#include "worker/catalog_reader.h"
+
+#include <arrow/type.h>
+#include <arrow/util/key_value_metadata.h>
+#include <fmt/format.h>
+
+#include <duckdb/catalog/catalog_entry/function_entry.hpp>
+#include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
+#include <duckdb/catalog/catalog_entry/table_catalog_entry.hpp>
+#include <duckdb/catalog/catalog_entry/view_catalog_entry.hpp>
+#include <duckdb/parser/parsed_data/create_view_info.hpp>
+#include <duckdb/planner/planner.hpp>
+#include <map>
+#include <ranges>
+#include <set>
+#include <utility>
+
+#include "base/text.h"
+#include "worker/arrow_output.h"
+#include "worker/connection.h"
+#include "worker/dialect/quote.h"
+#include "worker/errors.h"
+#include "worker/names.h"
+#include "worker/sandbox.h"
+
+namespace foxtail::worker {
+namespace {
+
+using duckdb::CatalogType;
+using RelationsByName = std::map<std::string, Relation, LessIgnoreCase>;
+
+constexpr auto kOrNull = duckdb::OnEntryNotFound::RETURN_NULL;
+
+std::string TextOf(const duckdb::Value& comment) {
+  return comment.IsNull() ? "" : comment.ToString();
+}
+
+Relation RelationOf(duckdb::CatalogEntry& entry) {
+  return {.kind = entry.type == CatalogType::VIEW_ENTRY ? Relation::Kind::kView
+                                                        : Relation::Kind::kTable,
+          .database = entry.ParentCatalog().IsTemporaryCatalog() ? "" : entry.ParentSchema().name,
+          .name = entry.name,
+          .comment = TextOf(entry.comment),
+          .entry = &entry};
+}
+
+RelationsByName RelationsIn(duckdb::ClientContext& context, const std::string& catalog,
+                            const std::string& schema_name) {
+  RelationsByName relations;
+  if (auto schema = duckdb::Catalog::GetSchema(context, catalog, schema_name, kOrNull)) {
+    schema->Scan(context, CatalogType::TABLE_ENTRY, [&](duckdb::CatalogEntry& entry) {
+      if (!entry.internal) relations.emplace(entry.name, RelationOf(entry));
+    });
+  }
+  return relations;
+}
+
+template <typename Map>
+auto ValuesOf(const Map& map) {
+  const auto values = std::views::values(map);
+  return std::vector(values.begin(), values.end());
+}
+
+// Operators and the helpers of DuckDB and of this engine are not for people to call.
+bool IsPublicName(std::string_view name) {
+  const char first = name.empty() ? '_' : name.front();
+  return first >= 'a' && first <= 'z' && !name.starts_with("foxtail_") &&
+         !name.starts_with("ducklake_") && !name.starts_with("icu_collate_");
+}
+
+}  // namespace
+
+std::vector<std::string> CatalogReader::Databases() const {
+  std::set<std::string, LessIgnoreCase> names;
+  duckdb::Catalog::GetCatalog(context_, kLakeCatalog)
+      .ScanSchemas(context_,
+                   [&](duckdb::SchemaCatalogEntry& schema) { names.insert(schema.name); });
+  for (std::string& name : Caller::Get(context_).data.Databases()) names.insert(std::move(name));
+  return {names.begin(), names.end()};
+}
+
+std::string CatalogReader::RequireDatabase(const std::string& name) const {
+  for (std::string& database : Databases()) {
+    if (EqualsIgnoreCase(database, name)) return std::move(database);
+  }
+  throw DatabaseNotFound(name);
+}
+
+bool CatalogReader::InWarehouse(const std::string& database) const {
+  return duckdb::Catalog::GetSchema(context_, kLakeCatalog, database, kOrNull) != nullptr;
+}
+
+std::vector<Relation> CatalogReader::Relations(const std::string& database) const {
+  RelationsByName relations = RelationsIn(context_, kLakeCatalog, database);
+  for (const std::string& name : Caller::Get(context_).data.Tables(database)) {
+    relations.try_emplace(name, Relation{.database = database, .name = name});
+  }
+  return ValuesOf(relations);
+}
+
+std::vector<Relation> CatalogReader::TemporaryRelations() const {
+  return ValuesOf(RelationsIn(context_, TEMP_CATALOG, DEFAULT_SCHEMA));
+}
+
+std::optional<Relation> CatalogReader::Find(const std::string& database,
+                                            const std::string& name) const {
+  std::string catalog;
+  std::string schema = database;
+  duckdb::Binder::BindSchemaOrCatalog(context_, catalog, schema);
+  auto entry = duckdb::Catalog::GetEntry(
+      context_, catalog, schema, duckdb::EntryLookupInfo(CatalogType::TABLE_ENTRY, name), kOrNull);
+  CheckCatalogsUsed(context_);
+  if (entry) return RelationOf(*entry);
+  const std::string home = database.empty() ? CurrentDatabase(context_) : database;
+  if (!Caller::Get(context_).data.HasTable(home, name)) return std::nullopt;
+  return Relation{.database = home, .name = name};
+}
+
+std::string CatalogReader::SimilarName(const std::string& database, const std::string& name) const {
+  std::vector<std::string> names;
+  for (Relation& relation : Relations(database)) names.push_back(std::move(relation.name));
+  return Nearest(name, names, name.size() / 3).value_or("");
+}
+
+std::vector<Column> CatalogReader::Columns(const Relation& relation) const {
+  std::vector<Column> columns;
+  if (relation.kind == Relation::Kind::kTable) {
+    for (const auto& column :
+         relation.entry->Cast<duckdb::TableCatalogEntry>().GetColumns().Logical()) {
+      columns.push_back({column.Name(), column.Type(), TextOf(column.Comment())});
+    }
+    return columns;
+  }
+  columns = Columns(duckdb::CreateViewInfo::ParseSelect(fmt::format(
+      "SELECT * FROM {}.{}", QuoteName(relation.temporary() ? TEMP_CATALOG : relation.database),
+      QuoteName(relation.name))));
+  if (relation.kind == Relation::Kind::kView) {
+    auto& view = relation.entry->Cast<duckdb::ViewCatalogEntry>();
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      columns[i].comment = TextOf(view.GetColumnComment(i));
+    }
+  }
+  return columns;
+}
+
+std::vector<Column> CatalogReader::Columns(duckdb::unique_ptr<duckdb::SQLStatement> query) const {
+  duckdb::Planner planner(context_);
+  try {
+    planner.CreatePlan(std::move(query));
+  } catch (const std::exception& error) {
+    throw ToError(error);
+  }
+  std::vector<Column> columns;
+  columns.reserve(planner.names.size());
+  for (std::size_t i = 0; i < planner.names.size(); ++i) {
+    columns.push_back({planner.names[i], planner.types[i]});
+  }
+  return columns;
+}
+
+SchemaPtr CatalogReader::Schema(const std::vector<Column>& columns) const {
+  const std::string time_zone = context_.GetClientProperties().time_zone;
+  arrow::FieldVector fields;
+  for (const Column& column : columns) {
+    auto field = arrow::field(column.name, ArrowTypeOf(column.type, time_zone));
+    if (!column.comment.empty()) {
+      field = field->WithMetadata(
+          arrow::key_value_metadata({std::string(kCommentKey)}, {column.comment}));
+    }
+    fields.push_back(std::move(field));
+  }
+  return arrow::schema(std::move(fields));
+}
+
+std::vector<FunctionInfo> CatalogReader::Functions() const {
+  std::map<std::string, FunctionInfo> functions;
+  const auto add = [&](duckdb::CatalogEntry& entry) {
+    const bool is_table_function = entry.type == CatalogType::TABLE_FUNCTION_ENTRY;
+    if (entry.internal && !IsPublicName(entry.name)) return;
+    if (entry.internal && !IsFunctionAllowed(entry.name, is_table_function)) return;
+    const auto& descriptions = entry.Cast<duckdb::FunctionEntry>().descriptions;
+    functions.try_emplace(
+        entry.name,
+        FunctionInfo{
+            entry.name,
+            descriptions.empty() ? TextOf(entry.comment) : descriptions.front().description,
+            is_table_function || entry.type == CatalogType::TABLE_MACRO_ENTRY});
+  };
+  const std::pair<std::string, std::string> schemas[] = {{TEMP_CATALOG, DEFAULT_SCHEMA},
+                                                         {kLakeCatalog, CurrentDatabase(context_)},
+                                                         {SYSTEM_CATALOG, DEFAULT_SCHEMA}};
+  for (const auto& [catalog, name] : schemas) {
+    if (auto schema = duckdb::Catalog::GetSchema(context_, catalog, name, kOrNull)) {
+      schema->Scan(context_, CatalogType::SCALAR_FUNCTION_ENTRY, add);
+      schema->Scan(context_, CatalogType::TABLE_FUNCTION_ENTRY, add);
+    }
+  }
+  return ValuesOf(functions);
+}
+
+}  // namespace foxtail::worker

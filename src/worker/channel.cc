@@ -1,0 +1,169 @@
+#include "worker/channel.h"
+
+#include <cstdint>
+#include <cstdlib>
+#include <limits>
+#include <stop_token>
+#include <string>
+#include <utility>
+
+#include "base/log.h"
+#include "base/sockets.h"
+#include "protocols/big_endian.h"
+#include "protocols/frame_transport.h"
+#include "protocols/gen/Engine.h"
+#include "protocols/sasl.h"
+#include "worker/errors.h"
+
+namespace foxtail::worker {
+namespace {
+
+// The gateway limits what clients send.
+constexpr std::size_t kMaxCallBytes = std::numeric_limits<std::int32_t>::max();
+
+// The calls of one channel, and the statement that belongs to it.
+class Calls final : public embedded::EngineIf {
+ public:
+  Calls(Engine& engine, std::stop_token stop) : engine_(engine), stop_(std::move(stop)) {}
+
+  void Start(embedded::EngineInfo& info, const embedded::EngineOptions& options) override {
+    Serve([&] { info = engine_.Start(options); });
+  }
+
+  void OpenSession(std::int64_t session, const std::string& user, const std::string& database,
+                   const Engine::Settings& settings) override {
+    Serve([&] { engine_.OpenSession(session, user, database, settings, NewJob()); });
+  }
+
+  void CloseSession(std::int64_t session) override {
+    Serve([&] { engine_.CloseSession(session); });
+  }
+
+  void SetOption(std::int64_t session, const std::string& key, const std::string& value) override {
+    Serve([&] { engine_.SetOption(session, key, value); });
+  }
+
+  void ResetOption(std::int64_t session, const std::string& key) override {
+    Serve([&] { engine_.ResetOption(session, key); });
+  }
+
+  void GetOptions(Engine::Settings& options, std::int64_t session) override {
+    Serve([&] { options = engine_.GetOptions(session); });
+  }
+
+  void Execute(embedded::Result& result, std::int64_t session, std::int64_t statement,
+               const std::string& sql) override {
+    Serve([&] {
+      EndStatement();
+      job_ = NewJob();
+      Outcome outcome = engine_.Execute(session, statement, sql, job_);
+      if (outcome.modified_rows) result.__set_modified_rows(*outcome.modified_rows);
+      rows_ = std::move(outcome.rows);
+      if (rows_) result.schema = SerializeSchema(*rows_->schema());
+      ReadBatch(result.first);
+    });
+  }
+
+  void Fetch(embedded::Batch& batch) override {
+    Serve([&] {
+      if (!rows_) throw Error(ErrorKind::kInvalidState, "The channel has no result to fetch");
+      ReadBatch(batch);
+    });
+  }
+
+  double GetProgress(std::int64_t statement) override { return engine_.GetProgress(statement); }
+
+  void ListDatabases(std::vector<std::string>& names, std::int64_t session) override {
+    Serve([&] { names = engine_.ListDatabases(session, NewJob()); });
+  }
+
+  void ListTables(embedded::Tables& tables, std::int64_t session,
+                  const std::string& database_pattern, const std::string& table_pattern,
+                  bool with_columns) override {
+    Serve([&] {
+      const Engine::JobPtr job = NewJob();
+      tables.tables =
+          engine_.ListTables(session, database_pattern, table_pattern, with_columns, job);
+      tables.log_lines = job->TakeWarnings();
+    });
+  }
+
+  void ListFunctions(std::vector<embedded::Function>& functions, std::int64_t session) override {
+    Serve([&] { functions = engine_.ListFunctions(session, NewJob()); });
+  }
+
+ private:
+  [[nodiscard]] Engine::JobPtr NewJob() const { return std::make_shared<Job>(stop_); }
+
+  template <typename Body>
+  void Serve(const Body& body) {
+    try {
+      body();
+    } catch (const std::exception& thrown) {
+      EndStatement();
+      const Error error = ToError(thrown);
+      if (error.sql_state().starts_with("XX")) LogError("{}", error.what());
+      embedded::Failure failure;
+      failure.sql_state = error.sql_state();
+      failure.message = error.what();
+      failure.notes = error.notes();
+      throw embedded::Failure(std::move(failure));
+    }
+  }
+
+  void ReadBatch(embedded::Batch& batch) {
+    const RowSource::Part part = rows_ ? rows_->Next() : RowSource::Part{.last = true};
+    if (part.batch) batch.ipc = SerializeBatch(*part.batch);
+    batch.last = part.last;
+    batch.log_lines = job_->TakeWarnings();
+    if (part.last) EndStatement();
+  }
+
+  void EndStatement() {
+    rows_.reset();
+    job_.reset();
+  }
+
+  Engine& engine_;
+  const std::stop_token stop_;
+  Engine::JobPtr job_;
+  std::unique_ptr<RowSource> rows_;
+};
+
+class Channel final : public ConnectionHandler {
+ public:
+  Channel(Engine& engine, int socket)
+      : engine_(engine),
+        socket_(socket),
+        processor_(std::make_shared<Calls>(engine, stop_.get_token())) {}
+
+  std::size_t OnInput(std::string_view input) override {
+    const auto call = protocols::ParseFrame(input, kMaxCallBytes);
+    if (!call) return 0;
+    std::string reply;
+    processor_.process(protocols::ReadingProtocol(*call), protocols::WritingProtocol(reply),
+                       nullptr);
+    SendAll(socket_, {protocols::FrameHeader(reply.size()), reply});
+    if (const auto cause = engine_.FatalError()) {
+      LogError("Stopping, because DuckDB cannot go on: {}", *cause);
+      std::_Exit(EXIT_FAILURE);
+    }
+    return protocols::kFrameHeaderBytes + call->size();
+  }
+
+  void OnHangup() override { stop_.request_stop(); }
+
+ private:
+  Engine& engine_;
+  const int socket_;
+  std::stop_source stop_;
+  embedded::EngineProcessor processor_;
+};
+
+}  // namespace
+
+std::unique_ptr<ConnectionHandler> MakeChannel(Engine& engine, int socket) {
+  return std::make_unique<Channel>(engine, socket);
+}
+
+}  // namespace foxtail::worker

@@ -1,0 +1,111 @@
+#include "worker/data_tables.h"
+
+#include <duckdb/catalog/catalog_search_path.hpp>
+#include <duckdb/main/config.hpp>
+#include <duckdb/main/extension/extension_loader.hpp>
+#include <duckdb/parser/expression/constant_expression.hpp>
+#include <duckdb/parser/expression/function_expression.hpp>
+#include <duckdb/parser/parsed_data/create_view_info.hpp>
+#include <duckdb/parser/tableref/bound_ref_wrapper.hpp>
+#include <duckdb/parser/tableref/subqueryref.hpp>
+#include <duckdb/parser/tableref/table_function_ref.hpp>
+#include <duckdb/planner/binder.hpp>
+#include <utility>
+#include <vector>
+
+#include "base/text.h"
+#include "worker/catalog_reader.h"
+#include "worker/connection.h"
+#include "worker/errors.h"
+#include "worker/names.h"
+
+namespace foxtail::worker {
+namespace {
+
+using TableRefPtr = duckdb::unique_ptr<duckdb::TableRef>;
+
+// A replacement scan is not told whether the name stands in a view, so it leaves the look-up to a
+// table function, which is given the binder.
+TableRefPtr ReplaceName(duckdb::ClientContext& context, duckdb::ReplacementScanInput& input,
+                        duckdb::optional_ptr<duckdb::ReplacementScanData> /*data*/) {
+  const Caller* caller = Caller::Find(context);
+  if (caller == nullptr) return nullptr;
+  if (!input.catalog_name.empty() && !EqualsIgnoreCase(input.catalog_name, kLakeCatalog)) {
+    return nullptr;
+  }
+  const bool is_file_name = input.schema_name.empty() &&
+                            input.table_name.find('.') != std::string::npos &&
+                            !caller->data.HasTable(CurrentDatabase(context), input.table_name);
+  if (is_file_name) return nullptr;  // DuckDB's own scans take FROM 'file.csv'.
+
+  duckdb::vector<duckdb::unique_ptr<duckdb::ParsedExpression>> arguments;
+  for (const std::string& name : {input.schema_name, input.table_name}) {
+    arguments.push_back(duckdb::make_uniq<duckdb::ConstantExpression>(duckdb::Value(name)));
+  }
+  auto call = duckdb::make_uniq<duckdb::TableFunctionRef>();
+  call->function = duckdb::make_uniq<duckdb::FunctionExpression>(
+      SYSTEM_CATALOG, DEFAULT_SCHEMA, kDataTableFunction, std::move(arguments));
+  return call;
+}
+
+TableRefPtr BindTable(duckdb::ClientContext& context, duckdb::TableFunctionBindInput& input) {
+  const std::string qualifier = input.inputs[0].ToString();
+  const std::string table = input.inputs[1].ToString();
+  const std::string database =
+      qualifier.empty() ? input.binder->EntryRetriever().GetSearchPath().GetDefault().schema
+                        : qualifier;
+  const std::optional<TableScan> scan = ScanDataTable(context, database, table);
+  if (!scan) {
+    throw TableNotFound(qualifier.empty() ? table : qualifier + "." + table,
+                        CatalogReader(context).SimilarName(database, table));
+  }
+
+  const std::string& alias = input.ref.alias.empty() ? table : input.ref.alias;
+  duckdb::SubqueryRef query(duckdb::CreateViewInfo::ParseSelect(scan->sql), alias);
+  query.column_name_alias = input.ref.column_name_alias;
+  auto binder = duckdb::Binder::CreateBinder(context, input.binder);
+  duckdb::BoundStatement bound = binder->Bind(static_cast<duckdb::TableRef&>(query));
+  if (alias == table) {
+    // Lets `database.table.column` match. DuckDB offers that to catalog entries only.
+    const_cast<duckdb::BindingAlias&>(
+        binder->bind_context.GetBindingsList().front()->GetBindingAlias()) = {kLakeCatalog,
+                                                                              database, table};
+  }
+  return duckdb::make_uniq<duckdb::BoundRefWrapper>(std::move(bound), std::move(binder));
+}
+
+}  // namespace
+
+void InstallDataTables(duckdb::DatabaseInstance& instance) {
+  const duckdb::LogicalType text = duckdb::LogicalType::VARCHAR;
+  duckdb::TableFunction function(kDataTableFunction, {text, text}, nullptr);
+  function.bind_replace = [](duckdb::ClientContext& context,
+                             duckdb::TableFunctionBindInput& input) {
+    return WithinDuckDb([&] { return BindTable(context, input); });
+  };
+  duckdb::ExtensionLoader(instance, "foxtail").RegisterFunction(std::move(function));
+
+  // First, or a table named `json` in the database `raw` would be taken for the file raw.json.
+  auto& scans = duckdb::DBConfig::GetConfig(instance).replacement_scans;
+  scans.insert(scans.begin(), duckdb::ReplacementScan(ReplaceName));
+}
+
+std::optional<TableScan> ScanDataTable(duckdb::ClientContext& context, const std::string& database,
+                                       const std::string& table) {
+  DataFolder& data = Caller::Get(context).data;
+  const std::shared_ptr<Job> job = CurrentJob(context);
+  const ScanHost host{.query =
+                          [&](const std::string& sql) {
+                            Connection connection(*context.db);
+                            connection.WorkFor(job);
+                            return connection.Query(sql);
+                          },
+                      .check_cancelled = [&] { job->ThrowIfCancelled(); }};
+  std::optional<TableScan> scan = data.Scan(database, table, host);
+  if (scan) {
+    for (const std::string& warning : scan->warnings) job->Warn(warning);
+  }
+  return scan;
+}
+
+}  // namespace foxtail::worker

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "worker/data/data_folder.h"
+
+namespace duckdb {
+class ClientContext;
+class DatabaseInstance;
+}  // namespace duckdb
+
+namespace foxtail::worker {
+
+// The table function that stands in for a name which the catalog lacks.
+inline constexpr char kDataTableFunction[] = "foxtail_data_table";
+
+// Makes the files of a Caller's data folder readable as tables. Nothing is stored in the catalog,
+// so a table of the same name there comes first.
+void InstallDataTables(duckdb::DatabaseInstance& instance);
+
+// DataFolder::Scan for the job that runs on `context`, whose log gets the warnings.
+[[nodiscard]] std::optional<TableScan> ScanDataTable(duckdb::ClientContext& context,
+                                                     const std::string& database,
+                                                     const std::string& table);
+
+}  // namespace foxtail::worker

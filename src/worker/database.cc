@@ -1,0 +1,101 @@
+#include "worker/database.h"
+
+#include <duckdb/main/config.hpp>
+#include <duckdb/main/database.hpp>
+#include <duckdb/main/database_manager.hpp>
+#include <future>
+
+#include "base/files.h"
+#include "worker/connection.h"
+#include "worker/data_tables.h"
+#include "worker/dialect/quote.h"
+#include "worker/names.h"
+#include "worker/options.h"
+#include "worker/sandbox.h"
+
+namespace foxtail::worker {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path CacheFolder(const DatabaseOptions& options) {
+  fs::path folder = options.scratch_folder / "cache";
+  CreatePrivateFolder(folder);
+  return folder;
+}
+
+std::unique_ptr<duckdb::DuckDB> Open(const DatabaseOptions& options) {
+  duckdb::DBConfig config;
+  config.options.maximum_memory = static_cast<duckdb::idx_t>(options.memory_limit_bytes);
+  config.options.maximum_swap_space = static_cast<duckdb::idx_t>(options.spill_limit_bytes);
+  config.options.temporary_directory = (options.scratch_folder / "spill").string();
+  if (options.threads > 0) {
+    config.options.maximum_threads = static_cast<duckdb::idx_t>(options.threads);
+  }
+  for (const char* option : {"autoload_known_extensions", "autoinstall_known_extensions",
+                             "allow_community_extensions", "allow_persistent_secrets"}) {
+    config.SetOptionByName(option, duckdb::Value::BOOLEAN(false));
+  }
+  // Otherwise "Did you mean" searches every catalog, DuckLake's own included.
+  config.SetOptionByName("catalog_error_max_schemas", duckdb::Value::UBIGINT(0));
+  auto opened = std::make_unique<duckdb::DuckDB>(nullptr, &config);
+
+  const auto load = [&](const char* file) {
+    Connection(*opened->instance)
+        .Query("LOAD " + QuoteString((options.extension_folder / file).string()));
+  };
+  auto sqlite = std::async(std::launch::async, load, "sqlite_scanner.duckdb_extension");
+  load("ducklake.duckdb_extension");
+  sqlite.get();
+
+  auto& running = duckdb::DBConfig::GetConfig(*opened->instance);
+  running.SetOption("parquet_metadata_cache", duckdb::Value::BOOLEAN(true));
+  running.SetOption("TimeZone", duckdb::Value("UTC"));
+  running.SetOption("Calendar", duckdb::Value("gregorian"));
+  return opened;
+}
+
+// Every session would share what is put in DuckDB's in-memory catalog.
+void DropMemoryCatalog(duckdb::DatabaseInstance& instance) {
+  Connection connection(instance);
+  connection.Inspect([&] {
+    instance.GetDatabaseManager().SetDefaultDatabase(connection.context(), kLakeCatalog);
+  });
+  connection.Query("DETACH memory");
+}
+
+}  // namespace
+
+Database::Database(const DatabaseOptions& options)
+    : data_(options.data_folder, CacheFolder(options)),
+      files_(options.data_folder, CacheFolder(options),
+             {options.warehouse_folder, options.scratch_folder}),
+      duckdb_(Open(options)),
+      warehouse_(*duckdb_->instance, options.warehouse_folder, options.retention) {
+  duckdb::DatabaseInstance& instance = *duckdb_->instance;
+  DropMemoryCatalog(instance);
+  InstallDataTables(instance);
+  InstallSessionFunctions(instance);
+  std::vector<fs::path> folders{warehouse_.tables_folder(), options.scratch_folder};
+  if (!options.data_folder.empty()) folders.push_back(options.data_folder);
+  InstallSandbox(instance, folders);
+}
+
+Database::~Database() = default;
+
+std::unique_ptr<Connection> Database::Connect(const std::string& user) {
+  auto connection = std::make_unique<Connection>(*duckdb_->instance, Caller{user, data_, files_});
+  duckdb::ClientConfig& config = connection->context().config;
+  config.enable_progress_bar = true;
+  config.print_progress_bar = false;
+  return connection;
+}
+
+std::optional<std::string> Database::FatalError() const {
+  auto& checker = duckdb::ValidChecker::Get(*duckdb_->instance);
+  return checker.IsInvalidated() ? std::optional(checker.InvalidatedMessage()) : std::nullopt;
+}
+
+std::string Database::Version() { return duckdb::DuckDB::LibraryVersion(); }
+
+}  // namespace foxtail::worker

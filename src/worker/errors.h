@@ -1,0 +1,39 @@
+#pragma once
+
+#include <exception>
+#include <string_view>
+
+#include "base/error.h"
+
+namespace duckdb {
+class ErrorData;
+}
+
+// Errors as clients know them from Spark: a bracketed class and a SQLSTATE.
+namespace foxtail::worker {
+
+[[nodiscard]] Error SqlError(std::string_view error_class, std::string_view sql_state,
+                             std::string_view message);
+[[nodiscard]] Error Denied(std::string_view message);
+[[nodiscard]] Error DatabaseNotFound(std::string_view database);
+[[nodiscard]] Error TableNotFound(std::string_view as_written, std::string_view suggestion = {});
+
+[[nodiscard]] Error ToError(const duckdb::ErrorData& error);
+// For an exception of DuckDB's, of ours or of anyone else's.
+[[nodiscard]] Error ToError(const std::exception& error);
+
+// For code that DuckDB calls while binding. ToError() gives `error` back, with the place in the
+// statement added, and an open transaction stays usable.
+[[noreturn]] void ThrowThroughDuckDb(const Error& error);
+
+// Calls `body`, and throws its Error as above.
+template <typename Body>
+auto WithinDuckDb(Body body) {
+  try {
+    return body();
+  } catch (const Error& error) {
+    ThrowThroughDuckDb(error);
+  }
+}
+
+}  // namespace foxtail::worker

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace foxtail::worker {
+
+// Which files a user's statement may name. Thread-safe.
+class FileAccess {
+ public:
+  // Lists the files that match a pattern, as the reader will.
+  using Glob = std::function<std::vector<std::string>(const std::string& pattern)>;
+
+  // Files in `data` and `cache` are readable; those in `closed` folders are not, even if these lie
+  // in `data`. All are canonical, and `data` may be empty.
+  FileAccess(std::filesystem::path data, std::filesystem::path cache,
+             std::vector<std::filesystem::path> closed);
+
+  // The absolute form of a file, folder or pattern, which if relative starts at the data folder.
+  // None of the files that it stands for leads outside, or else this returns an empty string,
+  // whether or not they exist.
+  [[nodiscard]] std::string Resolve(const std::string& path, const Glob& glob) const;
+
+ private:
+  [[nodiscard]] bool Allows(const std::filesystem::path& path) const;
+
+  std::filesystem::path data_;
+  std::filesystem::path cache_;
+  std::vector<std::filesystem::path> closed_;
+};
+
+}  // namespace foxtail::worker

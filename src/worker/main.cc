@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include <csignal>
+#include <cstddef>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <utility>
+
+#include "base/connection_server.h"
+#include "base/log.h"
+#include "base/sockets.h"
+#include "worker/channel.h"
+#include "worker/engine.h"
+
+namespace foxtail::worker {
+namespace {
+
+constexpr int kLifeline = 3;
+
+// DuckDB recurses over expressions and plans, to a depth that it limits. Pages that a thread does
+// not reach cost nothing.
+constexpr std::size_t kStackBytes = std::size_t{64} << 20;
+
+bool HasLifeline() {
+  struct stat status{};
+  return fstat(kLifeline, &status) == 0 && S_ISSOCK(status.st_mode);
+}
+
+void EnlargeNewStacks() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+}
+
+// Nothing is torn down at the end: what is committed is on disk, and the gateway removes the rest.
+[[noreturn]] void Serve() {
+  EnlargeNewStacks();
+  RaiseOpenFileLimit();
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails only its statement.
+
+  const SteadyClock clock;
+  Engine engine;
+  ConnectionServer server(clock, {}, [&](int socket) { return MakeChannel(engine, socket); });
+  try {
+    while (FileDescriptor channel = ReceiveDescriptor(kLifeline)) server.Adopt(std::move(channel));
+  } catch (const std::exception& error) {
+    LogError("Stopping: {}", error.what());
+    std::_Exit(EXIT_FAILURE);
+  }
+  std::_Exit(EXIT_SUCCESS);
+}
+
+}  // namespace
+}  // namespace foxtail::worker
+
+int main() {
+  if (!foxtail::worker::HasLifeline()) {
+    fmt::print(stderr, "foxtail-engine is started by the gateway. Run `foxtail serve` instead.\n");
+    return 2;
+  }
+  foxtail::worker::Serve();
+}

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <duckdb/main/query_result.hpp>
+#include <duckdb/parser/sql_statement.hpp>
+#include <memory>
+
+#include "worker/outcome.h"
+#include "worker/session.h"
+
+namespace foxtail::worker {
+
+// Runs a statement that has passed the checks until its result can be read, and reports progress to
+// the connection's job. If `may_stream`, a query keeps running as it is read; otherwise the result
+// is complete, and held in memory that counts towards the limit and can spill.
+[[nodiscard]] std::unique_ptr<duckdb::QueryResult> RunStatement(
+    duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::SQLStatement> statement,
+    bool may_stream);
+
+// Holds on to `lease` only while the result streams.
+[[nodiscard]] Outcome ToOutcome(std::unique_ptr<duckdb::QueryResult> result,
+                                std::unique_ptr<Session::Lease> lease);
+
+}  // namespace foxtail::worker

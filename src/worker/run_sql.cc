@@ -1,0 +1,184 @@
+#include "worker/run_sql.h"
+
+#include <fmt/format.h>
+
+#include <duckdb/main/valid_checker.hpp>
+#include <duckdb/parser/parser.hpp>
+#include <duckdb/parser/statement/list.hpp>
+#include <duckdb/parser/statement/multi_statement.hpp>
+#include <functional>
+#include <utility>
+
+#include "worker/catalog_reader.h"
+#include "worker/dialect/quote.h"
+#include "worker/errors.h"
+#include "worker/names.h"
+#include "worker/query_result.h"
+#include "worker/sandbox.h"
+#include "worker/write_rules.h"
+
+namespace foxtail::worker {
+namespace {
+
+using duckdb::StatementType;
+using StatementPtr = duckdb::unique_ptr<duckdb::SQLStatement>;
+using ResultPtr = std::unique_ptr<duckdb::QueryResult>;
+
+constexpr int kMaxAttempts = 20;
+
+StatementPtr Parse(duckdb::ClientContext& context, const std::string& sql) {
+  duckdb::Parser parser(context.GetParserOptions());
+  try {
+    parser.ParseQuery(sql);
+  } catch (const std::exception& error) {
+    duckdb::ErrorData located(error);
+    located.AddErrorLocation(sql);
+    throw ToError(located);
+  }
+  if (parser.statements.size() != 1) {
+    throw SqlError("PARSE_SYNTAX_ERROR", "42601", "Send one statement at a time");
+  }
+  CheckStatement(*parser.statements.front());
+  return std::move(parser.statements.front());
+}
+
+// Runs checked statements on one lease, and keeps what they change in the session.
+class Runner {
+ public:
+  Runner(Session& session, Session::Lease& lease) : session_(session), lease_(lease) {}
+
+  // Null if there was nothing to do.
+  ResultPtr Run(StatementPtr statement, bool may_stream) {
+    statement = RunPreliminaries(std::move(statement));
+    if (statement->type == StatementType::SELECT_STATEMENT) {
+      return RunStatement(lease_.context(), std::move(statement), may_stream);
+    }
+    lease_.ShareTemporaryObjects();
+    PrepareAgain(*statement);
+    const WriteVerdict verdict = ApplyWriteRules(lease_.connection(), *statement);
+    if (verdict.skip) return nullptr;
+    if (!verdict.database_to_create.empty()) {
+      lease_.connection().Query(fmt::format("CREATE SCHEMA IF NOT EXISTS {}.{}", kLakeCatalog,
+                                            QuoteName(verdict.database_to_create)));
+    }
+    const std::function<void()> keep = EffectOnSession(*statement);
+    ResultPtr result = RunStatement(lease_.context(), std::move(statement), may_stream);
+    if (keep) keep();
+    return result;
+  }
+
+  // A PIVOT that must first find its columns is parsed as several statements. Returns the last.
+  StatementPtr RunPreliminaries(StatementPtr statement) {
+    if (statement->type != StatementType::MULTI_STATEMENT) return statement;
+    auto& parts = statement->Cast<duckdb::MultiStatement>().statements;
+    for (std::size_t i = 0; i + 1 < parts.size(); ++i) Run(std::move(parts[i]), false);
+    return std::move(parts.back());
+  }
+
+ private:
+  void PrepareAgain(const duckdb::SQLStatement& statement) {
+    if (statement.type == StatementType::EXPLAIN_STATEMENT) {
+      PrepareAgain(*statement.Cast<duckdb::ExplainStatement>().stmt);
+    } else if (statement.type == StatementType::EXECUTE_STATEMENT) {
+      const auto prepare = session_.FindPrepared(statement.Cast<duckdb::ExecuteStatement>().name);
+      if (prepare) Run(prepare->Copy(), false);
+    }
+  }
+
+  // What to do once the statement has succeeded, if anything.
+  std::function<void()> EffectOnSession(const duckdb::SQLStatement& statement) {
+    switch (statement.type) {
+      case StatementType::TRANSACTION_STATEMENT:
+        return [this] {
+          if (lease_.connection().in_transaction()) lease_.KeepTransaction();
+        };
+      case StatementType::SET_STATEMENT:
+        return [this, name = statement.Cast<duckdb::SetStatement>().name] {
+          lease_.KeepVariable(name);
+        };
+      case StatementType::PREPARE_STATEMENT:
+        return [this, name = statement.Cast<duckdb::PrepareStatement>().name,
+                copy = std::shared_ptr<const duckdb::SQLStatement>(statement.Copy().release())] {
+          session_.SetPrepared(name, copy);
+        };
+      case StatementType::DROP_STATEMENT: {
+        const duckdb::DropInfo& drop = *statement.Cast<duckdb::DropStatement>().info;
+        if (drop.type != duckdb::CatalogType::PREPARED_STATEMENT) return nullptr;
+        return [this, name = drop.name] { session_.SetPrepared(name, nullptr); };
+      }
+      default:
+        return nullptr;
+    }
+  }
+
+  Session& session_;
+  Session::Lease& lease_;
+};
+
+// Returns the last result that counts rows, if there is one.
+ResultPtr RunTogether(Session& session, Session::Lease& lease,
+                      const std::vector<std::string>& steps) {
+  Connection& connection = lease.connection();
+  const bool own_transaction = !connection.in_transaction();
+  lease.ShareTemporaryObjects();
+  if (own_transaction) connection.Query("BEGIN");
+  ResultPtr kept;
+  for (const std::string& step : steps) {
+    try {
+      ResultPtr result = Runner(session, lease).Run(Parse(lease.context(), step), false);
+      if (result && result->properties.return_type == duckdb::StatementReturnType::CHANGED_ROWS) {
+        kept = std::move(result);
+      }
+    } catch (const std::exception&) {
+      // There are no savepoints, so the session must not be able to commit half a statement.
+      if (!own_transaction && &step != &steps.front()) {
+        duckdb::ValidChecker::Invalidate(lease.context().ActiveTransaction(), "A statement failed");
+      }
+      throw;
+    }
+  }
+  if (own_transaction) connection.Query("COMMIT");
+  return kept;
+}
+
+bool LostRace(const Error& error) {
+  return error.sql_state().starts_with("40") &&
+         std::string_view(error.what()).find("Transaction conflict") != std::string_view::npos;
+}
+
+}  // namespace
+
+Outcome RunSteps(Session& session, const std::shared_ptr<Job>& job,
+                 const std::vector<std::string>& steps) {
+  if (steps.empty()) return {};
+  for (int attempt = 1;; ++attempt) {
+    auto lease = session.Acquire(job);
+    const bool on_its_own = !lease->connection().in_transaction();
+    ResultPtr result;
+    try {
+      result = steps.size() > 1
+                   ? RunTogether(session, *lease, steps)
+                   : Runner(session, *lease).Run(Parse(lease->context(), steps[0]), on_its_own);
+    } catch (const Error& error) {
+      if (on_its_own && attempt < kMaxAttempts && LostRace(error)) continue;
+      throw;
+    }
+    return result ? ToOutcome(std::move(result), std::move(lease)) : Outcome();
+  }
+}
+
+SchemaPtr QuerySchema(Session& session, const std::shared_ptr<Job>& job, const std::string& sql) {
+  const auto lease = session.Acquire(job);
+  StatementPtr query = Runner(session, *lease).RunPreliminaries(Parse(lease->context(), sql));
+  if (query->type != StatementType::SELECT_STATEMENT) {
+    throw SqlError("PARSE_SYNTAX_ERROR", "42601", "DESCRIBE takes a table or a query");
+  }
+  SchemaPtr schema;
+  lease->connection().Inspect([&] {
+    const CatalogReader catalog(lease->context());
+    schema = catalog.Schema(catalog.Columns(std::move(query)));
+  });
+  return schema;
+}
+
+}  // namespace foxtail::worker

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/arrow_support.h"
+#include "worker/job.h"
+#include "worker/outcome.h"
+#include "worker/session.h"
+
+// The one way by which users' SQL reaches DuckDB.
+namespace foxtail::worker {
+
+// Runs `steps`, each one statement, all or none. Outside a transaction, steps that lose a race
+// with another writer are run again.
+[[nodiscard]] Outcome RunSteps(Session& session, const std::shared_ptr<Job>& job,
+                               const std::vector<std::string>& steps);
+
+// The columns that a query would return.
+[[nodiscard]] SchemaPtr QuerySchema(Session& session, const std::shared_ptr<Job>& job,
+                                    const std::string& sql);
+
+}  // namespace foxtail::worker

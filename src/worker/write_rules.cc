@@ -1,0 +1,206 @@
+#include "worker/write_rules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <duckdb/parser/parsed_data/alter_table_info.hpp>
+#include <duckdb/parser/parsed_data/create_index_info.hpp>
+#include <duckdb/parser/parsed_data/create_table_info.hpp>
+#include <duckdb/parser/parsed_data/create_view_info.hpp>
+#include <duckdb/parser/statement/list.hpp>
+#include <duckdb/parser/statement/merge_into_statement.hpp>
+#include <duckdb/parser/tableref/basetableref.hpp>
+#include <optional>
+
+#include "base/text.h"
+#include "worker/catalog_reader.h"
+#include "worker/errors.h"
+#include "worker/names.h"
+#include "worker/view_names.h"
+
+namespace foxtail::worker {
+namespace {
+
+using duckdb::CatalogType;
+using duckdb::OnCreateConflict;
+using duckdb::StatementType;
+
+// DuckDB would take a table in such a database for something of its own.
+constexpr const char* kReservedDatabases[] = {
+    "information_schema", "main", "pg_catalog", "system", "temp", kLakeCatalog, kMetadataCatalog};
+
+Error ReadOnly(std::string_view what, std::string_view name) {
+  return Denied(fmt::format("The {} {} is in the data folder, which is read-only", what, name));
+}
+
+Error NameTaken(std::string_view name) {
+  return SqlError("TABLE_OR_VIEW_ALREADY_EXISTS", "42P07",
+                  fmt::format("The table {} already exists, in the data folder", name));
+}
+
+class Rules {
+ public:
+  explicit Rules(Connection& connection)
+      : connection_(connection),
+        data_(Caller::Get(connection.context()).data),
+        catalog_(connection.context()),
+        current_(CurrentDatabase(connection.context())) {}
+
+  WriteVerdict Apply(duckdb::SQLStatement& statement) {
+    switch (statement.type) {
+      case StatementType::EXPLAIN_STATEMENT:
+        return Apply(*statement.Cast<duckdb::ExplainStatement>().stmt);
+      case StatementType::PREPARE_STATEMENT:
+        return Apply(*statement.Cast<duckdb::PrepareStatement>().statement);
+      case StatementType::CREATE_STATEMENT:
+        return Create(*statement.Cast<duckdb::CreateStatement>().info);
+      case StatementType::DROP_STATEMENT:
+        Drop(*statement.Cast<duckdb::DropStatement>().info);
+        break;
+      case StatementType::ALTER_STATEMENT:
+        Alter(*statement.Cast<duckdb::AlterStatement>().info);
+        break;
+      case StatementType::INSERT_STATEMENT: {
+        const auto& insert = statement.Cast<duckdb::InsertStatement>();
+        RequireWritable(insert.schema, insert.table);
+        break;
+      }
+      case StatementType::UPDATE_STATEMENT:
+        RequireWritable(*statement.Cast<duckdb::UpdateStatement>().table);
+        break;
+      case StatementType::DELETE_STATEMENT:
+        RequireWritable(*statement.Cast<duckdb::DeleteStatement>().table);
+        break;
+      case StatementType::MERGE_INTO_STATEMENT:
+        RequireWritable(*statement.Cast<duckdb::MergeIntoStatement>().target);
+        break;
+      default:
+        break;
+    }
+    return {};
+  }
+
+ private:
+  // `qualifier` is what is written before a name, if anything.
+  [[nodiscard]] std::string DatabaseOf(const std::string& qualifier) const {
+    return qualifier.empty() || EqualsIgnoreCase(qualifier, kLakeCatalog) ? current_ : qualifier;
+  }
+
+  // The folder is asked first, because the warehouse takes longer to answer.
+  bool IsDataTable(const std::string& qualifier, const std::string& name) {
+    if (!data_.HasTable(DatabaseOf(qualifier), name)) return false;
+    std::optional<Relation> found;
+    connection_.Inspect(
+        [&] { found = catalog_.Find(qualifier.empty() ? "" : DatabaseOf(qualifier), name); });
+    return found && found->kind == Relation::Kind::kFiles;
+  }
+
+  void RequireWritable(const std::string& qualifier, const std::string& name) {
+    if (IsDataTable(qualifier, name)) throw ReadOnly("table", name);
+  }
+
+  void RequireWritable(const duckdb::TableRef& target) {
+    if (target.type != duckdb::TableReferenceType::BASE_TABLE) return;
+    const auto& table = target.Cast<duckdb::BaseTableRef>();
+    RequireWritable(table.schema_name, table.table_name);
+  }
+
+  WriteVerdict Create(duckdb::CreateInfo& info) {
+    const std::string database = DatabaseOf(info.schema);
+    std::string name;
+    if (info.type == CatalogType::SCHEMA_ENTRY) return CreateDatabase(info);
+    if (info.type == CatalogType::INDEX_ENTRY) {
+      RequireWritable(info.schema, info.Cast<duckdb::CreateIndexInfo>().table);
+    } else if (info.type == CatalogType::TABLE_ENTRY) {
+      name = info.Cast<duckdb::CreateTableInfo>().table;
+    } else if (info.type == CatalogType::VIEW_ENTRY) {
+      auto& view = info.Cast<duckdb::CreateViewInfo>();
+      name = view.view_name;
+      connection_.Inspect([&] { PinNames(*view.query->node, database); });
+    }
+    if (info.temporary) return {};
+
+    if (!name.empty() && IsDataTable(database, name)) {
+      if (info.on_conflict == OnCreateConflict::IGNORE_ON_CONFLICT) return {.skip = true};
+      if (info.on_conflict == OnCreateConflict::ERROR_ON_CONFLICT) throw NameTaken(name);
+      throw ReadOnly("table", name);
+    }
+    WriteVerdict verdict;
+    if (!EqualsIgnoreCase(database, kDefaultDatabase) && data_.HasDatabase(database)) {
+      RequireUsableName(database);
+      connection_.Inspect([&] {
+        if (catalog_.InWarehouse(database)) return;
+        verdict.database_to_create = catalog_.RequireDatabase(database);
+      });
+    }
+    return verdict;
+  }
+
+  // When a view is read, DuckDB looks in the reader's current database before it gets to the data
+  // folder, so a name left open could come to mean another table.
+  void PinNames(duckdb::QueryNode& query, const std::string& view_database) {
+    QualifyTableNames(query, [&](const std::string& name) -> std::string {
+      const std::optional<Relation> nearest = catalog_.Find("", name);
+      if (nearest && nearest->temporary()) return "";
+      for (const std::string& database : {view_database, current_}) {
+        if (const auto found = catalog_.Find(database, name)) return found->database;
+      }
+      return "";
+    });
+  }
+
+  static void RequireUsableName(const std::string& database) {
+    if (std::ranges::any_of(kReservedDatabases,
+                            [&](const char* name) { return EqualsIgnoreCase(database, name); })) {
+      throw SqlError("INVALID_SCHEMA_OR_RELATION_NAME", "42602",
+                     fmt::format("The name {} is reserved, and cannot be a database's", database));
+    }
+  }
+
+  WriteVerdict CreateDatabase(const duckdb::CreateInfo& info) {
+    RequireUsableName(info.schema);
+    if (!data_.HasDatabase(info.schema)) return {};
+    if (info.on_conflict == OnCreateConflict::IGNORE_ON_CONFLICT) return {.skip = true};
+    throw SqlError("SCHEMA_ALREADY_EXISTS", "42P06",
+                   fmt::format("The database {} already exists", info.schema));
+  }
+
+  void Drop(const duckdb::DropInfo& info) {
+    if (info.type == CatalogType::TABLE_ENTRY || info.type == CatalogType::VIEW_ENTRY) {
+      RequireWritable(info.schema, info.name);
+    } else if (info.type == CatalogType::SCHEMA_ENTRY) {
+      if (EqualsIgnoreCase(info.name, kDefaultDatabase)) {
+        throw Denied("The default database cannot be dropped");
+      }
+      if (data_.HasDatabase(info.name)) throw ReadOnly("database", info.name);
+    }
+  }
+
+  void Alter(duckdb::AlterInfo& info) {
+    RequireWritable(info.schema, info.name);
+    std::string new_name;
+    if (info.type == duckdb::AlterType::ALTER_VIEW) {
+      new_name = info.Cast<duckdb::RenameViewInfo>().new_view_name;
+    } else if (info.type == duckdb::AlterType::ALTER_TABLE &&
+               info.Cast<duckdb::AlterTableInfo>().alter_table_type ==
+                   duckdb::AlterTableType::RENAME_TABLE) {
+      new_name = info.Cast<duckdb::RenameTableInfo>().new_table_name;
+    }
+    if (!new_name.empty() && IsDataTable(DatabaseOf(info.schema), new_name)) {
+      throw NameTaken(new_name);
+    }
+  }
+
+  Connection& connection_;
+  const DataFolder& data_;
+  const CatalogReader catalog_;
+  const std::string current_;
+};
+
+}  // namespace
+
+WriteVerdict ApplyWriteRules(Connection& connection, duckdb::SQLStatement& statement) {
+  return Rules(connection).Apply(statement);
+}
+
+}  // namespace foxtail::worker
