@@ -9,5 +9,7 @@ set_source_files_properties(version.cc PROPERTIES
 foxtail_library(foxtail_arrow_support SOURCES arrow_support.cc DEPS foxtail_base Arrow::arrow_shared)
 
 foxtail_library(foxtail_sql_lexer SOURCES sql_lexer.cc DEPS foxtail_base)
+foxtail_test(sql_lexer_test SOURCES sql_lexer_test.cc utf8_test.cc DEPS foxtail_sql_lexer)
+foxtail_fuzzer(sql_lexer_fuzz SOURCES sql_lexer_fuzz.cc DEPS foxtail_sql_lexer SEEDS sql_lexer_seeds)
 
 add_subdirectory(settings)

@@ -8,3 +8,4 @@ foxtail_library(foxtail_framing
 foxtail_library(foxtail_hive_client
   SOURCES hive_client.cc jdbc_url.cc
   DEPS foxtail_framing foxtail_hive_idl)
+foxtail_test(jdbc_url_test SOURCES jdbc_url_test.cc DEPS foxtail_hive_client)

@@ -4,3 +4,6 @@ foxtail_library(foxtail_sql_shell
     result_format.cc script.cc shell.cc sql_command.cc statement_runner.cc table_format.cc
     terminal_text.cc wire_rows.cc
   DEPS foxtail_hive_client foxtail_sql_lexer PkgConfig::libedit)
+foxtail_test(sql_shell_test
+  SOURCES history_test.cc result_format_test.cc script_test.cc
+  DEPS foxtail_sql_shell)

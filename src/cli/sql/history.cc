@@ -1,6 +1,7 @@
 #include "cli/sql/history.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -14,6 +15,7 @@ namespace foxtail::cli {
 namespace {
 
 constexpr std::size_t kMaxLoadedBytes = std::size_t{16} << 20;
+constexpr mode_t kPrivate = 0600;
 
 // Each entry is an SQL string on one line, so a torn write spoils no other.
 std::string Encode(std::string_view entry) {
@@ -51,6 +53,8 @@ std::vector<std::string> HistoryFile::Load() const {
     std::string content;
     for (const std::string& entry : entries) content += Encode(entry);
     WriteFileAtomically(file_, content);
+    if (chmod(file_.c_str(), kPrivate) != 0)
+      throw Error::FromErrno("Cannot hide " + file_.string());
   }
   return entries;
 }
@@ -59,7 +63,8 @@ void HistoryFile::Append(std::string_view entry) const {
   if (entry.size() > kMaxEntryBytes) return;
   CreatePrivateFolder(file_.parent_path());
   const std::string line = Encode(entry);
-  const FileDescriptor file(open(file_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+  const FileDescriptor file(
+      open(file_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, kPrivate));
   if (!file || write(file.get(), line.data(), line.size()) < 0) {
     throw Error::FromErrno("Cannot write " + file_.string());
   }

@@ -1,0 +1,76 @@
+#include "protocols/jdbc_url.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <utility>
+
+#include "base/error.h"
+
+namespace foxtail::protocols {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+using testing::Pair;
+using testing::ThrowsMessage;
+
+TEST(JdbcUrl, ReadsHosts) {
+  std::vector<std::string> hosts;
+  for (const Endpoint& endpoint : JdbcUrl::Parse("JDBC:hive2://a:1,b,[::1]:2,[::2]").endpoints) {
+    hosts.push_back(endpoint.ToString());
+  }
+  EXPECT_THAT(hosts, ElementsAre("a:1", "b:10000", "[::1]:2", "[::2]:10000"));
+}
+
+TEST(JdbcUrl, ReadsEveryPart) {
+  const JdbcUrl url = JdbcUrl::Parse(
+      "jdbc:kyuubi://h/my%20db;User=al;password=a%3Bb=%;ssl=false;fetchSize=9;"
+      "hive.server2.proxy.user=bo?k=a/b;l=#v=1?;");
+  EXPECT_EQ(url.user, "al");
+  EXPECT_EQ(url.password, "a;b=%");
+  EXPECT_TRUE(url.sasl);
+  EXPECT_THAT(url.configuration,
+              ElementsAre(Pair("hive.server2.proxy.user", "bo"), Pair("set:hiveconf:k", "a/b"),
+                          Pair("set:hiveconf:l", ""), Pair("set:hivevar:v", "1?"),
+                          Pair("use:database", "my db")));
+}
+
+TEST(JdbcUrl, NeedsNoSlashBeforeOptions) {
+  const JdbcUrl url = JdbcUrl::Parse("jdbc:hive2://h:1;auth=NOSASL");
+  EXPECT_FALSE(url.sasl);
+  EXPECT_THAT(url.configuration, ElementsAre());
+}
+
+TEST(JdbcUrl, NamesWhatIsWrongButNoPassword) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"jdbc:mysql://h/;password=secret", "jdbc:hive2://"},
+      {"jdbc:hive2://", "no host"},
+      {"jdbc:hive2://:1/", "no host"},
+      {"jdbc:hive2://h:0", "port"},
+      {"jdbc:hive2://h:65536", "port"},
+      {"jdbc:hive2://h:1x", "port"},
+      {"jdbc:hive2://[::1]1", "port"},
+      {"jdbc:hive2://::1:2", "brackets"},
+      {"jdbc:hive2://al:secret@h", "before the host"},
+      {"jdbc:hive2://h/;password=a;secret", "KEY=VALUE"},
+      {"jdbc:hive2://h/;SSL=true", "TLS"},
+      {"jdbc:hive2://h/;trustStorePassword=secret", "TLS"},
+      {"jdbc:hive2://h/;principal=hive/h@R", "Kerberos"},
+      {"jdbc:hive2://h/;auth=delegationToken", "authentication"},
+      {"jdbc:hive2://h/;transportMode=http", "HTTP"},
+      {"jdbc:hive2://h/?hive.server2.transport.mode=http", "HTTP"},
+      {"jdbc:hive2://h/;serviceDiscoveryMode=zooKeeper", "ZooKeeper"},
+      {"jdbc:hive2://h/;pasword=secret", "'pasword'"},
+  };
+  for (const auto& [url, cause] : cases) {
+    EXPECT_THAT([&] { return JdbcUrl::Parse(url); },
+                ThrowsMessage<Error>(AllOf(HasSubstr(cause), Not(HasSubstr("secret")))))
+        << url;
+  }
+}
+
+}  // namespace
+}  // namespace foxtail::protocols
