@@ -1,0 +1,1 @@
+"""Tests of what Hive's statements do on the embedded engine."""
