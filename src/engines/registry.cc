@@ -74,7 +74,7 @@ EngineRegistry::EngineRegistry(const Clock& clock, const Settings& gateway_setti
       max_engines_(kMaxEngines.Get(gateway_settings)),
       max_launches_(kMaxLaunches.Get(gateway_settings)) {}
 
-EngineRegistry::~EngineRegistry() {
+void EngineRegistry::StopAll() {
   const std::scoped_lock lock(mutex_);
   while (!slots_.empty()) Retire(slots_.front(), "the gateway is stopping");
 }

@@ -52,8 +52,11 @@ class EngineRegistry {
   EngineRegistry(const EngineRegistry&) = delete;
   EngineRegistry& operator=(const EngineRegistry&) = delete;
 
-  // Stops every engine and launch, and waits for them.
-  ~EngineRegistry();
+  // Waits for what StopAll() begins.
+  ~EngineRegistry() { StopAll(); }
+
+  // Begins to stop every engine and launch, in use or not.
+  void StopAll();
 
   // Chooses an engine, and starts one if need be, without waiting for it.
   [[nodiscard]] std::unique_ptr<Lease> Acquire(const std::string& user, const Settings& settings);

@@ -1,6 +1,6 @@
 // The HiveServer2 protocol, as far as Foxtail speaks it. Field numbers, types and method names are
 // fixed by the clients; the other names are ours. A union is written as a struct of optional
-// fields, which is the same on the wire.
+// fields, which is the same on the wire. Where a client may send any number, an enum is an i32.
 namespace cpp foxtail.hive
 
 enum ProtocolVersion { V1 = 0, V6 = 5, V10 = 9, V11 = 10 }
@@ -33,7 +33,7 @@ enum OperationType {
 
 struct OperationHandle {
   1: required Identifier id
-  2: required OperationType type
+  2: required i32 type  // OperationType
   3: required bool has_result_set
 }
 
@@ -140,7 +140,7 @@ struct SessionRequest {
 }
 
 struct OpenSessionRequest {
-  1: required ProtocolVersion protocol
+  1: required i32 protocol  // ProtocolVersion
   2: optional string user
   3: optional string password
   4: optional map<string, string> configuration
@@ -161,7 +161,7 @@ enum InfoType {
 
 struct GetInfoRequest {
   1: required SessionHandle session
-  2: required InfoType type
+  2: required i32 type  // InfoType
 }
 
 struct InfoValue {
@@ -274,7 +274,7 @@ enum FetchType { ROWS = 0, LOG = 1 }
 
 struct FetchResultsRequest {
   1: required OperationHandle operation
-  2: required Orientation orientation = Orientation.NEXT
+  2: required i32 orientation = 0  // Orientation
   3: required i64 max_rows
   4: optional i16 fetch_type = 0
 }

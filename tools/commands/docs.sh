@@ -2,5 +2,5 @@
 (($# == 0)) || die "usage: ./dev docs"
 build_preset release foxtail
 cd "$FOXTAIL_ROOT" || exit
-build/release/bin/foxtail settings --markdown >build/settings.md
+build/release/bin/foxtail settings >build/settings.md
 mv build/settings.md docs/settings.md

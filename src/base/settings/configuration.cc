@@ -12,7 +12,7 @@ void Configuration::Set(std::string_view key, std::string_view value, std::strin
   constexpr std::string_view kUserStart = "___";
   constexpr std::string_view kUserEnd = "___.";
   try {
-    Settings* settings = &gateway_;
+    Settings* settings = gateway_.get();
     if (key.starts_with('_')) {
       const std::size_t end = key.find(kUserEnd, kUserStart.size() + 1);
       if (!key.starts_with(kUserStart) || end == std::string_view::npos) {
@@ -24,7 +24,7 @@ void Configuration::Set(std::string_view key, std::string_view value, std::strin
       settings = &user_defaults_[std::string(key.substr(0, end).substr(kUserStart.size()))];
       key.remove_prefix(end + kUserEnd.size());
     }
-    const Scope place = settings == &gateway_ ? Scope::kGateway : Scope::kUser;
+    const Scope place = settings == gateway_.get() ? Scope::kGateway : Scope::kUser;
     if (const auto warning = registry_.Check(key, value, place)) {
       warnings_.push_back(fmt::format("{}: {}", origin, *warning));
       // It might hold a password, and nothing would read it.
@@ -58,11 +58,11 @@ void Configuration::Load(const std::filesystem::path& file) {
   }
 }
 
-Settings Configuration::ForUser(std::string_view user) const {
+std::shared_ptr<const Settings> Configuration::ForUser(std::string_view user) const {
   const auto found = user_defaults_.find(user);
   if (found == user_defaults_.end()) return gateway_;
-  Settings settings = found->second;
-  settings.insert(gateway_.begin(), gateway_.end());
+  auto settings = std::make_shared<Settings>(found->second);
+  settings->insert(gateway_->begin(), gateway_->end());
   return settings;
 }
 

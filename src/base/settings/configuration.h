@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,15 +24,15 @@ class Configuration {
   void Load(const std::filesystem::path& file);
 
   [[nodiscard]] const SettingRegistry& registry() const { return registry_; }
-  [[nodiscard]] const Settings& gateway() const { return gateway_; }
+  [[nodiscard]] const Settings& gateway() const { return *gateway_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
   // The gateway's settings with the user's defaults over them.
-  [[nodiscard]] Settings ForUser(std::string_view user) const;
+  [[nodiscard]] std::shared_ptr<const Settings> ForUser(std::string_view user) const;
 
  private:
   const SettingRegistry& registry_;
-  Settings gateway_;
+  std::shared_ptr<Settings> gateway_ = std::make_shared<Settings>();
   std::map<std::string, Settings, std::less<>> user_defaults_;
   std::vector<std::string> warnings_;
 };

@@ -179,12 +179,14 @@ std::string SettingRegistry::Markdown() const {
   return page;
 }
 
-bool LooksSecret(std::string_view key) {
-  constexpr std::string_view kHints[] = {"secret", "passw", "pwd",        "bindpw",
-                                         "token",  "key",   "credential", "connectionurl"};
-  const std::string lower = ToLower(key);
-  return std::ranges::any_of(
-      kHints, [&](std::string_view hint) { return lower.find(hint) != std::string::npos; });
+bool LooksSecret(std::string_view key, std::string_view value) {
+  const auto holds = [](std::string_view text, std::initializer_list<std::string_view> hints) {
+    return std::ranges::any_of(hints, [lower = ToLower(text)](std::string_view hint) {
+      return lower.find(hint) != std::string::npos;
+    });
+  };
+  return holds(key, {"secret", "passw", "pwd", "token", ".key", "credential"}) ||
+         holds(value, {"secret=", "password=", "pwd=", "token=", "key="});
 }
 
 }  // namespace foxtail

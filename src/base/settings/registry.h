@@ -47,7 +47,7 @@ class SettingRegistry {
   std::vector<std::string> keys_;
 };
 
-// Whether the key's name suggests that its value is a secret.
-[[nodiscard]] bool LooksSecret(std::string_view key);
+// Whether the key's name suggests a secret, or the value holds one, as a URL or JVM options may.
+[[nodiscard]] bool LooksSecret(std::string_view key, std::string_view value);
 
 }  // namespace foxtail

@@ -29,4 +29,12 @@ std::string CanonicalKey(std::string_view key) {
   return canonical;
 }
 
+std::vector<std::string> SpellingsOf(std::string_view canonical_key) {
+  std::vector<std::string> spellings{std::string(canonical_key)};
+  for (const auto& [alias, ours] : kAliases) {
+    if (EqualsIgnoreCase(canonical_key, ours)) spellings.emplace_back(alias);
+  }
+  return spellings;
+}
+
 }  // namespace foxtail

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/text.h"
 
@@ -17,6 +18,9 @@ using Settings = std::map<std::string, std::string, LessIgnoreCase>;
 // The one spelling by which every rule knows a key: `kyuubi.X` is `foxtail.X`, and the names that
 // other systems use for a setting give way to ours.
 [[nodiscard]] std::string CanonicalKey(std::string_view key);
+
+// A canonical key and the other systems' names for it.
+[[nodiscard]] std::vector<std::string> SpellingsOf(std::string_view canonical_key);
 
 // The places where settings are given, each overriding those before it.
 enum class Scope : std::uint8_t { kGateway, kUser, kConnection, kSession };

@@ -1,0 +1,5 @@
+add_subdirectory(sql)
+
+foxtail_program(foxtail
+  SOURCES all_settings.cc home.cc main.cc serve_command.cc
+  DEPS CLI11::CLI11 foxtail_embedded_adapter foxtail_hive_frontend foxtail_sql_shell)

@@ -1,0 +1,30 @@
+#include "cli/all_settings.h"
+
+#include "engines/embedded/settings.h"
+#include "engines/settings.h"
+#include "frontends/hive/settings.h"
+#include "gateway/settings.h"
+
+namespace foxtail::cli {
+
+SettingRegistry AllSettings() {
+  SettingRegistry registry;
+  engines::DeclareSettings(registry);
+  engines::embedded::DeclareSettings(registry);
+  gateway::DeclareSettings(registry);
+  frontends::hive::DeclareSettings(registry);
+  return registry;
+}
+
+std::string SettingsPage() {
+  return R"(# Settings
+
+<!-- Generated from the declarations in src/ by `./dev docs`. -->
+
+[Configuration](configuration.md) says where settings are written and how values are spelled. Each
+`foxtail.X` can also be written `kyuubi.X`. The scope is the last place that may set it: `gateway`,
+a `user`'s defaults, the `connection`, or the `session`, with `SET`.
+)" + AllSettings().Markdown();
+}
+
+}  // namespace foxtail::cli

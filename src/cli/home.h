@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/file_descriptor.h"
+#include "base/settings/configuration.h"
+
+namespace foxtail::cli {
+
+// The folder that holds a gateway's settings, tables and logs; docs/running.md has its layout.
+// Failures throw Error.
+class Home {
+ public:
+  // Touches nothing yet. An empty `folder` means ~/.foxtail.
+  explicit Home(const std::filesystem::path& folder);
+  Home(const Home&) = delete;
+  Home& operator=(const Home&) = delete;
+  // If it was claimed, withdraws the endpoints.
+  ~Home();
+
+  // Reads conf/kyuubi-defaults.conf, conf/foxtail.conf and then `overrides`, each KEY=VALUE.
+  void LoadSettings(const std::vector<std::string>& overrides, Configuration& configuration) const;
+
+  // Creates the folders, keeps other gateways out, and clears what a killed one left behind.
+  void Claim();
+
+  // Tells scripts where the gateway listens, and so that it is ready.
+  void PublishEndpoints(const std::string& thrift) const;
+
+  // Canonical.
+  [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+  [[nodiscard]] std::filesystem::path warehouse() const;
+  [[nodiscard]] std::filesystem::path scratch() const;
+  [[nodiscard]] std::filesystem::path logs() const;
+
+ private:
+  std::filesystem::path root_;
+  FileDescriptor lock_;
+};
+
+}  // namespace foxtail::cli

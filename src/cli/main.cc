@@ -1,0 +1,77 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <exception>
+#include <string>
+
+#include "base/version.h"
+#include "cli/all_settings.h"
+#include "cli/serve_command.h"
+#include "cli/sql/sql_command.h"
+
+namespace foxtail::cli {
+namespace {
+
+CLI::App* AddServe(CLI::App& app, ServeOptions& options) {
+  CLI::App* serve = app.add_subcommand("serve", "Run the gateway");
+  serve->add_option("--home", options.home, "Holds settings, tables and logs [~/.foxtail]")
+      ->type_name("DIR");
+  serve->add_option("--data", options.data, "Files to query, which are never written")
+      ->type_name("DIR");
+  serve->add_option("--conf", options.settings, "A setting; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  serve->add_flag("--ephemeral-ports", options.ephemeral_ports,
+                  "Listen on free ports, which HOME/endpoints.json then names");
+  return serve;
+}
+
+CLI::App* AddSql(CLI::App& app, SqlOptions& options) {
+  CLI::App* sql = app.add_subcommand("sql", "Run SQL, in a shell or from a script");
+  sql->add_option("url,-u,--url", options.url, "Where to connect")->capture_default_str();
+  sql->add_option("-n,--user", options.user, "The user [the URL's, or the system's]");
+  sql->add_option("-p,--password", options.password, "The password [$FOXTAIL_PASSWORD]");
+  sql->add_option("-e,--execute", options.statements, "Statements to run; may be repeated")
+      ->type_name("SQL")
+      ->allow_extra_args(false);
+  sql->add_option("-f,--file", options.file, "A script to run; - is standard input")
+      ->type_name("FILE");
+  sql->add_option("-o,--format", options.format, "How to print results")
+      ->transform(CLI::IsMember({"table", "csv", "json"}, CLI::ignore_case))
+      ->capture_default_str();
+  sql->add_flag("--force", options.force, "Go on after a statement fails");
+  sql->add_flag("-q,--quiet", options.quiet, "Print no row counts and no progress");
+  return sql;
+}
+
+int Run(int argc, char** argv) {
+  CLI::App app("Serverless SQL for a lakehouse", "foxtail");
+  app.set_version_flag("--version", "foxtail " + std::string(Version()));
+  app.require_subcommand(1);
+  ServeOptions serve_options;
+  SqlOptions sql_options;
+  const CLI::App* serve = AddServe(app, serve_options);
+  const CLI::App* sql = AddSql(app, sql_options);
+  app.add_subcommand("settings", "Print every setting, as Markdown");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+
+  if (sql->parsed()) return RunSql(sql_options);
+  if (!serve->parsed()) return std::fputs(SettingsPage().c_str(), stdout) < 0 ? 1 : 0;
+  Serve(serve_options);
+  return 0;
+}
+
+}  // namespace
+}  // namespace foxtail::cli
+
+int main(int argc, char** argv) {
+  try {
+    return foxtail::cli::Run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "foxtail: %s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,186 @@
+#include "cli/serve_command.h"
+
+#include <fmt/format.h>
+#include <malloc.h>
+
+#include <csignal>
+#include <cstdio>
+#include <system_error>
+#include <utility>
+
+#include "base/files.h"
+#include "base/log.h"
+#include "base/periodic.h"
+#include "base/sockets.h"
+#include "base/version.h"
+#include "cli/all_settings.h"
+#include "cli/home.h"
+#include "engines/embedded/launcher.h"
+#include "engines/settings.h"
+#include "frontends/hive/frontend.h"
+#include "frontends/hive/settings.h"
+#include "gateway/gateway.h"
+#include "gateway/settings.h"
+
+namespace foxtail::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Makes the signals that stop the gateway wait to be asked for, in this thread and all later ones.
+class StopSignals {
+ public:
+  StopSignals() {
+    sigemptyset(&signals_);
+    for (const int signal : {SIGTERM, SIGINT}) {
+      sigaddset(&signals_, signal);
+      std::signal(signal, SIG_DFL);  // A shell starts background jobs with SIGINT ignored.
+    }
+    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+    // Failed writes are reported where they happen. Engines inherit this.
+    for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+    std::signal(SIGCHLD, SIG_DFL);
+  }
+
+  void Await() const {
+    while (sigwaitinfo(&signals_, nullptr) < 0) {
+    }
+  }
+
+  [[nodiscard]] bool AwaitBriefly() const {
+    constexpr timespec kMoment{.tv_sec = 0, .tv_nsec = 50'000'000};
+    return sigtimedwait(&signals_, nullptr, &kMoment) > 0;
+  }
+
+ private:
+  sigset_t signals_{};
+};
+
+// Pages of results are a megabyte or so. By default glibc maps and unmaps each, which costs page
+// faults, or else keeps large free blocks in an arena for every few threads.
+void TuneAllocator() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread yet.
+  mallopt(M_ARENA_MAX, 4);
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 24 << 20);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+fs::path DataFolder(const std::string& given, const Home& home) {
+  if (given.empty()) return {};
+  std::error_code failure;
+  fs::path data = fs::canonical(given, failure);
+  if (!failure) std::ignore = fs::directory_iterator(data, failure);
+  if (failure) {
+    throw Error(ErrorKind::kInvalidInput,
+                fmt::format("--data {} is not a readable folder: {}", given, failure.message()));
+  }
+  for (const fs::path& own :
+       {home.root() / "conf", home.warehouse(), home.scratch(), home.logs()}) {
+    if (IsWithin(own, data) || IsWithin(data, own)) {
+      throw Error(ErrorKind::kInvalidInput,
+                  fmt::format("--data {} overlaps {}, which users' SQL must not read; name another "
+                              "folder with --home",
+                              data.string(), own.string()));
+    }
+  }
+  return data;
+}
+
+void WarnAboutSetup(const Configuration& configuration, const engines::Launchers& launchers,
+                    const Endpoint& endpoint) {
+  for (const std::string& warning : configuration.warnings()) LogWarning("{}", warning);
+  const std::string type = engines::kEngineType.Get(configuration.gateway());
+  if (!launchers.contains(type)) {
+    LogWarning("This version has no {} engine: connections will fail unless they set {}=DUCKDB",
+               type, engines::kEngineType.key());
+  }
+  if (!endpoint.host.starts_with("127.") && endpoint.host != "::1") {
+    LogWarning("Listening on {} without authentication: whoever reaches it can be any user",
+               endpoint.ToString());
+  }
+}
+
+// Where a client on this machine reaches a listener.
+Endpoint Reachable(Endpoint endpoint) {
+  if (endpoint.host == "0.0.0.0") endpoint.host = "127.0.0.1";
+  if (endpoint.host == "::") endpoint.host = "::1";
+  return endpoint;
+}
+
+// A closed or full standard output is no reason to stop serving.
+void Say(const std::string& text) {
+  std::fputs(text.c_str(), stdout);
+  std::fflush(stdout);
+}
+
+void SayHowToConnect(const Endpoint& endpoint, const Home& home, const fs::path& data) {
+  Say(
+      fmt::format("Foxtail {0} is ready.\n"
+                  "  Home: {1}\n"
+                  "  Data: {2}\n"
+                  "Connect with:\n"
+                  "  foxtail sql -u jdbc:hive2://{3}/\n"
+                  "  beeline -u jdbc:hive2://{3}/\n"
+                  "  pyhive.hive.connect(host=\"{4}\", port={5})\n",
+                  Version(), home.root().string(),
+                  data.empty() ? "none; name a folder with --data" : data.string(),
+                  endpoint.ToString(), endpoint.host, endpoint.port));
+}
+
+void Drain(gateway::Gateway& gateway, const StopSignals& signals, const Clock& clock,
+           Duration limit) {
+  gateway.BeginDrain();
+  LogInfo("Draining");
+  Say("Stopping once running statements are done; signal again to stop at once.\n");
+  const TimePoint started = clock.Now();
+  while (!gateway.Drained() && !clock.Exceeded(started, limit) && !signals.AwaitBriefly()) {
+  }
+  gateway.CloseAllSessions("the gateway is shutting down");
+}
+
+}  // namespace
+
+void Serve(const ServeOptions& options) {
+  const StopSignals signals;
+  TuneAllocator();
+  RaiseOpenFileLimit();
+
+  Home home(options.home);
+  const SettingRegistry registry = AllSettings();
+  Configuration configuration(registry);
+  home.LoadSettings(options.settings, configuration);
+  if (options.ephemeral_ports) {
+    configuration.Set(frontends::hive::kPort.key(), "0", "--ephemeral-ports");
+  }
+  const Settings& settings = configuration.gateway();
+  const fs::path data = DataFolder(options.data, home);
+  FileDescriptor listener = frontends::hive::Listen(settings);
+  const Endpoint bound = LocalEndpoint(listener.get());
+  home.Claim();
+  LogToFile(home.logs() / "foxtail.log");
+
+  const engines::Launchers launchers = {
+      {"DUCKDB", engines::embedded::MakeLauncher({.data = data,
+                                                  .warehouse = home.warehouse(),
+                                                  .scratch = home.scratch(),
+                                                  .logs = home.logs() / "engines"})}};
+  WarnAboutSetup(configuration, launchers, bound);
+
+  const SteadyClock clock;
+  gateway::Gateway gateway(configuration, clock, launchers, home.scratch());
+  const auto hive = frontends::hive::Serve(std::move(listener), gateway, clock, settings);
+  const Periodic sweeper(Duration(200), [&] {
+    gateway.Sweep();
+    hive->EndStalledConnections();
+  });
+
+  home.PublishEndpoints(Reachable(bound).ToString());
+  LogInfo("Foxtail {} is listening on {}", Version(), bound.ToString());
+  SayHowToConnect(Reachable(bound), home, data);
+
+  signals.Await();
+  Drain(gateway, signals, clock, gateway::kShutdownTimeout.Get(settings));
+}
+
+}  // namespace foxtail::cli

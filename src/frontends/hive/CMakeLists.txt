@@ -1,0 +1,7 @@
+foxtail_library(foxtail_hive_inbound SOURCES inbound.cc DEPS foxtail_framing)
+
+foxtail_library(foxtail_hive_frontend
+  SOURCES
+    arrow_page.cc connection.cc frontend.cc replies.cc requests.cc result_schema.cc row_set.cc
+    service.cc
+  DEPS foxtail_gateway foxtail_hive_idl foxtail_hive_inbound foxtail_value_text)

@@ -1,0 +1,40 @@
+#include "frontends/hive/frontend.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/sockets.h"
+#include "frontends/hive/connection.h"
+#include "frontends/hive/settings.h"
+
+namespace foxtail::frontends::hive {
+
+FileDescriptor Listen(const Settings& settings) {
+  const std::string own_host = kThriftBindHost.Get(settings);
+  try {
+    return ListenTcp({.host = own_host.empty() ? kBindHost.Get(settings) : own_host,
+                      .port = static_cast<std::uint16_t>(kPort.Get(settings))});
+  } catch (const Error& error) {
+    throw Error(error.kind(), fmt::format("{}. The address comes from {} and the port from {}",
+                                          error.what(), kBindHost.key(), kPort.key()));
+  }
+}
+
+std::unique_ptr<ConnectionServer> Serve(FileDescriptor listener, gateway::Gateway& gateway,
+                                        const Clock& clock, const Settings& settings) {
+  const ConnectionOptions options{
+      .max_call_bytes = static_cast<std::size_t>(kMaxMessageSize.Get(settings)),
+      .patience = kClientTimeout.Get(settings)};
+  const ConnectionLimits limits{
+      .max_connections = static_cast<std::size_t>(kMaxConnections.Get(settings)),
+      .max_pending_bytes = 4 * options.max_call_bytes,
+      .patience = options.patience};
+  auto server = std::make_unique<ConnectionServer>(clock, limits, [&gateway, options](int socket) {
+    return MakeConnection(socket, gateway, options);
+  });
+  server->Listen(std::move(listener));
+  return server;
+}
+
+}  // namespace foxtail::frontends::hive

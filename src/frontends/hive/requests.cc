@@ -1,0 +1,87 @@
+#include "frontends/hive/requests.h"
+
+#include <arrow/util/base64.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/sql_lexer.h"
+
+namespace foxtail::frontends::hive {
+namespace {
+
+constexpr const char* kFetchSizeKey = "hive.server2.thrift.resultset.default.fetch.size";
+
+// Removes the key, however it is prefixed, and returns its value.
+std::optional<std::string> Take(gateway::ClientSettings& settings, const std::string& key) {
+  std::optional<std::string> value;
+  std::erase_if(settings, [&](const auto& entry) {
+    const std::string_view name = entry.first;
+    const bool match = name == key || CanonicalKey(name.substr(name.rfind(':') + 1)) == key;
+    if (match) value = entry.second;
+    return match;
+  });
+  return value;
+}
+
+void CheckCatalog(const std::optional<std::string>& catalog) {
+  if (!catalog || catalog->empty() || *catalog == "spark_catalog") return;
+  throw Error::Sql("42P08", fmt::format("[CATALOG_NOT_FOUND] There is no catalog '{}': the engine "
+                                        "has one catalog, with no name",
+                                        Printable(*catalog)));
+}
+
+}  // namespace
+
+gateway::SessionRequest ToSessionRequest(const foxtail::hive::OpenSessionRequest& request,
+                                         gateway::Identity identity) {
+  gateway::ClientSettings settings = request.configuration;
+  CheckCatalog(Take(settings, "use:catalog"));
+  Take(settings, kFetchSizeKey);
+  Take(settings, "foxtail.client.version");
+  Take(settings, "foxtail.client.ipAddress");
+  // Any client may name any user, so there is no rule for proxies to get round.
+  for (const char* key : {"hive.server2.proxy.user", "foxtail.session.proxy.user"}) {
+    if (auto proxied = Take(settings, key); proxied && !proxied->empty()) identity.user = *proxied;
+  }
+  std::string database = Take(settings, "use:database").value_or("");
+  return {.identity = std::move(identity),
+          .database = std::move(database),
+          .settings = std::move(settings),
+          .client_version = std::min<int>(request.protocol, foxtail::hive::ProtocolVersion::V10)};
+}
+
+std::map<std::string, std::string> DriverConfiguration(
+    const foxtail::hive::OpenSessionRequest& request, const gateway::Handle& launch) {
+  gateway::ClientSettings settings = request.configuration;
+  using arrow::util::base64_encode;
+  return {{kFetchSizeKey, Take(settings, kFetchSizeKey).value_or("1000")},
+          {"kyuubi.session.engine.launch.handle.guid", base64_encode(launch.id.bytes())},
+          {"kyuubi.session.engine.launch.handle.secret", base64_encode(launch.secret.bytes())},
+          {"kyuubi.session.engine.launch.support.result", "true"}};
+}
+
+gateway::StatementRequest ToStatementRequest(
+    const foxtail::hive::ExecuteStatementRequest& request) {
+  constexpr std::int64_t kLongestTimeout = INT32_MAX;
+  gateway::StatementRequest statement{.sql = request.statement,
+                                      .overlay = request.overlay,
+                                      .timeout = std::chrono::seconds(std::clamp<std::int64_t>(
+                                          request.timeout_seconds, 0, kLongestTimeout))};
+
+  const auto new_catalog = Take(statement.overlay, "foxtail.operation.set.current.catalog");
+  CheckCatalog(new_catalog);
+  if (Take(statement.overlay, "foxtail.operation.get.current.catalog") || new_catalog) {
+    statement.sql = "SELECT '' AS TABLE_CAT";
+  }
+  if (Take(statement.overlay, "foxtail.operation.get.current.database")) {
+    statement.sql = "SELECT current_database() AS TABLE_SCHEM";
+  }
+  if (const auto database = Take(statement.overlay, "foxtail.operation.set.current.database")) {
+    statement.sql = "USE " + QuoteHiveName(*database);
+  }
+  return statement;
+}
+
+}  // namespace foxtail::frontends::hive

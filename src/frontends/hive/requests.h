@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "gateway/gateway.h"
+#include "protocols/gen/hive_types.h"
+
+// Sorts the keys by which Hive's and Kyuubi's drivers give instructions from real settings.
+// Refusals throw Error.
+namespace foxtail::frontends::hive {
+
+[[nodiscard]] gateway::SessionRequest ToSessionRequest(
+    const foxtail::hive::OpenSessionRequest& request, gateway::Identity identity);
+
+// What the drivers expect in the configuration of OpenSession's reply.
+[[nodiscard]] std::map<std::string, std::string> DriverConfiguration(
+    const foxtail::hive::OpenSessionRequest& request, const gateway::Handle& launch);
+
+[[nodiscard]] gateway::StatementRequest ToStatementRequest(
+    const foxtail::hive::ExecuteStatementRequest& request);
+
+}  // namespace foxtail::frontends::hive

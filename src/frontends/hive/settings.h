@@ -1,0 +1,52 @@
+#pragma once
+
+#include "base/settings/registry.h"
+#include "base/settings/value_types.h"
+
+namespace foxtail::frontends::hive {
+
+inline const Setting kBindHost{
+    "foxtail.frontend.bind.host", value_types::Text(), "127.0.0.1", Scope::kGateway,
+    "The address to listen on. There is no authentication, so whoever reaches it can be any user."};
+
+inline const Setting kThriftBindHost{"foxtail.frontend.thrift.binary.bind.host",
+                                     value_types::Text(), "", Scope::kGateway,
+                                     "If set, the address for this protocol instead."};
+
+inline const Setting kPort{"foxtail.frontend.thrift.binary.bind.port",
+                           value_types::Integer(0, UINT16_MAX), "10009", Scope::kGateway,
+                           "The port to listen on. 0: a free one."};
+
+inline const Setting kMaxConnections{"foxtail.frontend.thrift.max.connections",
+                                     value_types::Integer(1), "25000", Scope::kGateway,
+                                     "Open connections, with or without a session."};
+
+inline const Setting kMaxMessageSize{"foxtail.frontend.thrift.max.message.size",
+                                     value_types::Size(1024), "100MB", Scope::kGateway,
+                                     "One request. Those still arriving may hold four times this."};
+
+inline const Setting kClientTimeout{
+    "foxtail.frontend.thrift.client.timeout", value_types::TimeSpan(), "PT60S", Scope::kGateway,
+    "A connection is closed if it takes this long to sign in, to finish a request it has begun, or "
+    "to take more of a reply. 0: never."};
+
+inline const Setting kStatusHold{
+    "foxtail.operation.status.polling.timeout", value_types::TimeSpan(), "100ms", Scope::kSession,
+    "How long a status request waits for a running operation. Hive JDBC sends a cancel only after "
+    "that request returns, so keep it short."};
+
+inline const Setting kResultFormat{
+    "foxtail.operation.result.format", value_types::Choice({"thrift", "arrow"}), "thrift",
+    Scope::kSession,
+    "`arrow` sends statements' results as Arrow, which only Kyuubi's driver reads."};
+
+inline const Setting kTimestampAsString{"foxtail.operation.result.arrow.timestampAsString",
+                                        value_types::Boolean(), "false", Scope::kSession,
+                                        "Whether timestamps in Arrow results are text."};
+
+inline void DeclareSettings(SettingRegistry& registry) {
+  registry.Add("The HiveServer2 protocol", kBindHost, kThriftBindHost, kPort, kMaxConnections,
+               kMaxMessageSize, kClientTimeout, kStatusHold, kResultFormat, kTimestampAsString);
+}
+
+}  // namespace foxtail::frontends::hive

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "gateway/operation.h"
+#include "gateway/session.h"
+
+namespace foxtail::gateway {
+
+// Whether a caller has signed in under a name.
+using Caller = std::function<bool(const std::string& login)>;
+
+using SessionPtr = std::shared_ptr<Session>;
+using OperationPtr = std::shared_ptr<Operation>;
+
+struct FoundOperation {
+  SessionPtr session;
+  OperationPtr operation;
+};
+
+// The open sessions and operations, by handle. It only keeps the books: what it removes, its
+// caller closes. Thread-safe, and never blocks. Its lock comes before an operation's.
+class Directory {
+ public:
+  struct Limits {
+    std::size_t operations;
+    std::size_t operations_per_session;
+  };
+
+  struct Removed {
+    std::vector<SessionPtr> sessions;
+    std::vector<OperationPtr> operations;
+  };
+
+  Directory(const Clock& clock, const Limits& limits) : clock_(clock), limits_(limits) {}
+
+  // `launch` is the session's first operation, to which no limit applies.
+  void AddSession(const SessionPtr& session, const OperationPtr& launch, Duration idle_timeout);
+  // Throws Error at a limit or if the session is gone. May remove a spent operation to make room.
+  [[nodiscard]] Removed AddOperation(const Session& session, const OperationPtr& operation);
+
+  // The guard of every request. An unknown id, a wrong secret and another user's handle all throw
+  // the same Error. A lookup counts as use.
+  [[nodiscard]] SessionPtr FindSession(const Handle& handle, const Caller& caller);
+  [[nodiscard]] FoundOperation FindOperation(const Handle& handle, const Caller& caller);
+
+  // Empty if it was gone already.
+  [[nodiscard]] Removed RemoveSession(const Uuid& id);
+  [[nodiscard]] Removed RemoveOperation(const Uuid& id);
+  [[nodiscard]] Removed RemoveExpired();
+  [[nodiscard]] Removed RemoveAll();
+
+  // All but the launches that are over.
+  [[nodiscard]] std::vector<OperationPtr> Operations() const;
+  [[nodiscard]] std::size_t session_count() const;
+
+ private:
+  struct SessionEntry {
+    SessionPtr session;
+    Duration idle_timeout;
+    TimePoint last_used;
+    Uuid launch;
+    std::list<OperationPtr> operations;  // Oldest first.
+  };
+
+  struct OperationEntry {
+    SessionEntry* owner;
+    std::list<OperationPtr>::iterator position;
+  };
+
+  // These need mutex_.
+  void Link(SessionEntry& owner, const OperationPtr& operation);
+  void Unlink(const Uuid& operation, Removed& removed);
+  void UnlinkSession(const Uuid& session, Removed& removed);
+
+  const Clock& clock_;
+  const Limits limits_;
+
+  mutable std::mutex mutex_;
+  std::map<Uuid, SessionEntry> sessions_;
+  std::map<Uuid, OperationEntry> operations_;
+};
+
+}  // namespace foxtail::gateway

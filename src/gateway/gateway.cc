@@ -1,0 +1,173 @@
+#include "gateway/gateway.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/log.h"
+#include "engines/settings.h"
+#include "gateway/settings.h"
+#include "gateway/statement_runner.h"
+
+namespace foxtail::gateway {
+namespace {
+
+OperationOptions OptionsFrom(const std::shared_ptr<const Settings>& settings) {
+  return {.timeout = kQueryTimeout.Get(*settings),
+          .idle_timeout = kOperationIdleTimeout.Get(*settings),
+          .limits = {.rewind_bytes = kRewindLimit.Get(*settings)},
+          .settings = settings};
+}
+
+// The registry times a launch out, with its cause. This is for an engine that then stalls.
+Duration SessionOpenTimeout(const Settings& settings) {
+  constexpr Duration kGrace{5000};
+  const Duration launch = engines::kLaunchTimeout.Get(settings);
+  return launch == Duration::zero() ? launch : launch + kGrace;
+}
+
+engines::Result LaunchResult(const EngineDescription& engine) {
+  static const SchemaPtr schema = TextSchema({"key", "value"});
+  return {.schema = schema,
+          .first = MakeBatch(schema, {{"id", engine.id},
+                                      {"name", engine.name},
+                                      {"state", "RUNNING"},
+                                      {"url", ""},
+                                      {"error", ""},
+                                      {"refId", engine.id}})};
+}
+
+}  // namespace
+
+Gateway::Gateway(const Configuration& configuration, const Clock& clock,
+                 engines::Launchers launchers, std::filesystem::path spool_folder)
+    : configuration_(configuration),
+      clock_(clock),
+      max_statement_bytes_(kMaxStatementSize.Get(configuration.gateway())),
+      max_fetch_rows_(kMaxFetchRows.Get(configuration.gateway())),
+      spool_space_{.folder = std::move(spool_folder),
+                   .max_bytes = kMaxRewindTotal.Get(configuration.gateway())},
+      admission_(configuration.gateway()),
+      engines_(clock, configuration.gateway(), std::move(launchers)),
+      directory_(
+          clock,
+          {.operations = static_cast<std::size_t>(kMaxOperations.Get(configuration.gateway())),
+           .operations_per_session =
+               static_cast<std::size_t>(kMaxOperationsPerSession.Get(configuration.gateway()))}) {}
+
+Gateway::~Gateway() {
+  CloseAllSessions("the gateway is stopping");
+  engines_.StopAll();
+}
+
+OpenedSession Gateway::OpenSession(const SessionRequest& request) {
+  RefuseIfDraining();
+  SessionSettings settings(configuration_, request.identity.user);
+  std::vector<std::string> warnings;
+  for (const auto& [key, value] : request.settings) {
+    if (auto warning = settings.Set(key, value, Scope::kConnection).warning) {
+      warnings.push_back(std::move(*warning));
+    }
+  }
+  settings.MarkInitial();
+
+  const auto session =
+      std::make_shared<Session>(request.identity, request.client_version, settings, warnings);
+  OperationOptions options = OptionsFrom(settings.values());
+  options.timeout = SessionOpenTimeout(*settings.values());
+  const auto launch = std::make_shared<Operation>(std::move(options), clock_, spool_space_);
+  for (const std::string& warning : warnings) launch->Warn(warning);
+
+  admission_.Admit(request.identity);
+  directory_.AddSession(session, launch, kSessionIdleTimeout.Get(*settings.values()));
+  LogInfo("Session {} opened by {} for {} from {}", session->handle().id.ToString(),
+          request.identity.login, request.identity.user, request.identity.address);
+  threads_.Post([this, session, launch, database = request.database] {
+    launch->Run([&](engines::Call& call) {
+      session->Launch(engines_, database, call);
+      const EngineDescription engine = session->Describe(call.stop_token());
+      launch->log().Add(fmt::format("Connected to engine {} ({})", engine.id, engine.name));
+      return LaunchResult(engine);
+    });
+  });
+  return {.session = session, .launch = launch};
+}
+
+OperationPtr Gateway::Execute(const SessionPtr& session, const StatementRequest& request) {
+  StatementRunner statement(*session, request.sql, request.overlay, max_statement_bytes_);
+  OperationOptions options = OptionsFrom(statement.settings().values());
+  options.is_statement = true;
+  if (request.timeout > Duration::zero() &&
+      (options.timeout == Duration::zero() || request.timeout < options.timeout)) {
+    options.timeout = request.timeout;
+  }
+  if (const std::int64_t max_rows = kMaxResultRows.Get(*options.settings);
+      max_rows > 0 && !statement.is_local()) {
+    options.limits.max_rows = max_rows;
+  }
+  return Start(*session, std::move(options),
+               [session, statement = std::move(statement)](engines::Call& call) {
+                 return statement.Run(*session, call);
+               });
+}
+
+OperationPtr Gateway::ReadCatalog(const SessionPtr& session, CatalogRequest request) {
+  return Start(*session, OptionsFrom(session->settings().values()),
+               [session, request = std::move(request)](engines::Call& call) {
+                 const Session::Attachment engine = session->Attach(call.stop_token());
+                 return gateway::ReadCatalog(request, *engine.session, call);
+               });
+}
+
+OperationPtr Gateway::Start(const Session& session, OperationOptions options,
+                            Operation::Work work) {
+  RefuseIfDraining();
+  auto operation = std::make_shared<Operation>(std::move(options), clock_, spool_space_);
+  Dispose(directory_.AddOperation(session, operation), "a newer operation needed its place");
+  operation->log().Add(fmt::format("Operation {} started", operation->handle().id.ToString()));
+  threads_.Post([operation, work = std::move(work)] { operation->Run(work); });
+  return operation;
+}
+
+void Gateway::CloseSession(const Uuid& id, std::string_view why) {
+  Dispose(directory_.RemoveSession(id), why);
+}
+
+void Gateway::CloseOperation(const Uuid& id) {
+  Dispose(directory_.RemoveOperation(id), "its client closed it");
+}
+
+void Gateway::CloseAllSessions(std::string_view why) { Dispose(directory_.RemoveAll(), why); }
+
+void Gateway::Sweep() {
+  for (const OperationPtr& operation : directory_.Operations()) operation->EnforceTimeout();
+  Dispose(directory_.RemoveExpired(), "it was idle for too long");
+  engines_.Sweep();
+}
+
+bool Gateway::Drained() const {
+  constexpr Duration kTimeToClose{1000};
+  return std::ranges::all_of(directory_.Operations(), [&](const OperationPtr& operation) {
+    return operation->Spent() && operation->IdleTime() >= kTimeToClose;
+  });
+}
+
+void Gateway::Dispose(const Directory::Removed& removed, std::string_view why) {
+  for (const OperationPtr& operation : removed.operations) {
+    operation->Close({ErrorKind::kCancelled, fmt::format("The operation was closed: {}", why)});
+  }
+  for (const SessionPtr& session : removed.sessions) {
+    session->Close();
+    admission_.Release(session->identity());
+    LogInfo("Session {} closed: {}", session->handle().id.ToString(), why);
+  }
+}
+
+void Gateway::RefuseIfDraining() const {
+  if (draining_) {
+    throw Error(ErrorKind::kUnavailable, "The gateway is shutting down, and takes no new work");
+  }
+}
+
+}  // namespace foxtail::gateway

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <string>
+
+#include "base/clock.h"
+#include "base/settings/configuration.h"
+#include "base/thread_pool.h"
+#include "engines/registry.h"
+#include "gateway/admission.h"
+#include "gateway/catalog.h"
+#include "gateway/directory.h"
+#include "gateway/spool.h"
+
+namespace foxtail::gateway {
+
+struct SessionRequest {
+  Identity identity;
+  std::string database;  // Empty for the engine's default.
+  ClientSettings settings;
+  int client_version = 0;  // Kept for the frontend, in its own numbering.
+};
+
+struct OpenedSession {
+  SessionPtr session;
+  // Finishes when the session is open in its engine, with the engine's particulars as its rows.
+  OperationPtr launch;
+};
+
+struct StatementRequest {
+  std::string sql;
+  ClientSettings overlay;  // For this statement alone.
+  Duration timeout{};
+};
+
+// Sessions and operations, as every frontend sees them. Thread-safe. No method waits for an
+// engine: operations run in the background, and the frontend waits on them as its protocol needs.
+// Refusals throw Error.
+class Gateway {
+ public:
+  // `configuration` and `clock` must outlive the gateway, and the gateway its frontends.
+  Gateway(const Configuration& configuration, const Clock& clock, engines::Launchers launchers,
+          std::filesystem::path spool_folder);
+  Gateway(const Gateway&) = delete;
+  Gateway& operator=(const Gateway&) = delete;
+
+  // Closes every session and stops every engine.
+  ~Gateway();
+
+  [[nodiscard]] OpenedSession OpenSession(const SessionRequest& request);
+  [[nodiscard]] OperationPtr Execute(const SessionPtr& session, const StatementRequest& request);
+  [[nodiscard]] OperationPtr ReadCatalog(const SessionPtr& session, CatalogRequest request);
+
+  [[nodiscard]] SessionPtr FindSession(const Handle& handle, const Caller& caller) {
+    return directory_.FindSession(handle, caller);
+  }
+  [[nodiscard]] FoundOperation FindOperation(const Handle& handle, const Caller& caller) {
+    return directory_.FindOperation(handle, caller);
+  }
+
+  // Closing twice is harmless. `why` goes to the log, and to those who wait on its operations.
+  void CloseSession(const Uuid& id, std::string_view why);
+  void CloseOperation(const Uuid& id);
+  void CloseAllSessions(std::string_view why);
+
+  // Enforces every timeout, of engines too. Call it a few times a second.
+  void Sweep();
+
+  // From now on, refuses new sessions and operations.
+  void BeginDrain() { draining_ = true; }
+  // Whether every operation has delivered all it had, and its client has had time to close it.
+  [[nodiscard]] bool Drained() const;
+
+  [[nodiscard]] std::int64_t max_fetch_rows() const { return max_fetch_rows_; }
+  [[nodiscard]] std::size_t session_count() const { return directory_.session_count(); }
+  [[nodiscard]] std::size_t engine_count() const { return engines_.engine_count(); }
+
+ private:
+  [[nodiscard]] OperationPtr Start(const Session& session, OperationOptions options,
+                                   Operation::Work work);
+  void Dispose(const Directory::Removed& removed, std::string_view why);
+  void RefuseIfDraining() const;
+
+  const Configuration& configuration_;
+  const Clock& clock_;
+  const std::size_t max_statement_bytes_;
+  const std::int64_t max_fetch_rows_;
+  std::atomic<bool> draining_{false};
+  SpoolSpace spool_space_;
+  Admission admission_;
+  engines::EngineRegistry engines_;
+  Directory directory_;
+  ThreadPool threads_;  // Last, so that its tasks end while all that they use is still there.
+};
+
+}  // namespace foxtail::gateway

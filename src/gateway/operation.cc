@@ -1,0 +1,191 @@
+#include "gateway/operation.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/log.h"
+#include "base/text.h"
+
+namespace foxtail::gateway {
+namespace {
+
+bool MayEnd(OperationState from, OperationState to, bool streaming) {
+  switch (from) {
+    case OperationState::kRunning:
+      return true;
+    case OperationState::kFinished:
+      return streaming || to == OperationState::kClosed || to == OperationState::kFailed;
+    case OperationState::kFailed:
+    case OperationState::kCancelled:
+    case OperationState::kTimedOut:
+    case OperationState::kClosed:
+      break;
+  }
+  return false;
+}
+
+}  // namespace
+
+Operation::Operation(OperationOptions options, const Clock& clock, SpoolSpace& space)
+    : options_(std::move(options)),
+      clock_(clock),
+      space_(space),
+      status_{.started = std::chrono::system_clock::now()},
+      at_work_since_(clock.Now()),
+      last_used_(clock.Now()) {}
+
+void Operation::Run(const Work& work) {
+  static const SchemaPtr no_rows = TextSchema({"Result"});
+  try {
+    engines::Result result = work(*this);
+    if (!result.schema) result.schema = no_rows;
+    const SchemaPtr schema = result.schema;
+    const auto modified_rows = result.modified_rows;
+    auto cursor =
+        std::make_shared<ResultCursor>(std::move(result), options_.limits, clock_, space_, *this);
+
+    std::unique_lock lock(mutex_);
+    if (status_.state != OperationState::kRunning) return;
+    status_.state = OperationState::kFinished;
+    status_.modified_rows = modified_rows;
+    status_.completed = std::chrono::system_clock::now();
+    schema_ = schema;
+    streaming_ = cursor->streaming();
+    has_unread_rows_ = cursor->has_unread_rows();
+    cursor_ = std::move(cursor);
+    progress_source_ = nullptr;
+    EndEngineTime();
+    const std::chrono::duration<double> taken = earlier_work_;
+    log_.Add(
+        fmt::format("{} in {:.3f} s", streaming_ ? "First rows ready" : "Finished", taken.count()));
+    lock.unlock();
+    stopped_running_.notify_all();
+  } catch (const std::exception& error) {
+    Fail(Error::From(error));
+  }
+}
+
+OperationStatus Operation::AwaitStatus(Duration patience) {
+  std::unique_lock lock(mutex_);
+  const auto stopped = [this] { return status_.state != OperationState::kRunning; };
+  if (!stopped()) stopped_running_.wait_for(lock, patience, stopped);
+  return status_;
+}
+
+bool Operation::running() const {
+  const std::scoped_lock lock(mutex_);
+  return status_.state == OperationState::kRunning;
+}
+
+std::optional<double> Operation::Progress() {
+  std::unique_lock lock(mutex_);
+  const ProgressSource source = progress_source_;
+  lock.unlock();
+  return source ? source() : std::nullopt;
+}
+
+SchemaPtr Operation::AwaitSchema() {
+  std::unique_lock lock(mutex_);
+  AwaitFinished(lock);
+  return schema_;
+}
+
+Page Operation::Fetch(Orientation orientation, std::int64_t max_rows) {
+  const std::scoped_lock fetching(fetching_);
+  std::unique_lock lock(mutex_);
+  AwaitFinished(lock);
+  const std::shared_ptr<ResultCursor> cursor = cursor_;
+  cursor->CheckReachable(orientation, max_rows);
+  at_work_since_ = clock_.Now();
+  lock.unlock();
+
+  Page page;
+  try {
+    page = cursor->Fetch(orientation, max_rows, *this);
+  } catch (const std::exception& error) {
+    Fail(Error::From(error));
+  }
+  lock.lock();
+  AwaitFinished(lock);  // Throws if it has failed, been cancelled or timed out meanwhile.
+  EndEngineTime();
+  streaming_ = cursor->streaming();
+  has_unread_rows_ = cursor->has_unread_rows();
+  return page;
+}
+
+void Operation::Cancel() {
+  End(OperationState::kCancelled, {ErrorKind::kCancelled, "The operation was cancelled"});
+}
+
+void Operation::EnforceTimeout() {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (!at_work_since_ || !clock_.Exceeded(*at_work_since_ - earlier_work_, options_.timeout)) {
+      return;
+    }
+  }
+  const std::chrono::duration<double> limit = options_.timeout;
+  End(OperationState::kTimedOut,
+      {ErrorKind::kTimedOut, fmt::format("The operation timed out after {} s", limit.count())});
+}
+
+void Operation::Touch() {
+  const std::scoped_lock lock(mutex_);
+  last_used_ = clock_.Now();
+}
+
+Duration Operation::IdleTime() const {
+  const std::scoped_lock lock(mutex_);
+  return at_work_since_ ? Duration::zero()
+                        : std::chrono::duration_cast<Duration>(clock_.Now() - last_used_);
+}
+
+bool Operation::Expired() const {
+  return options_.idle_timeout > Duration::zero() && IdleTime() >= options_.idle_timeout;
+}
+
+bool Operation::Spent() const {
+  const std::scoped_lock lock(mutex_);
+  return !at_work_since_ && !has_unread_rows_;
+}
+
+void Operation::Warn(std::string_view line) { log_.Add(fmt::format("WARNING: {}", line)); }
+
+void Operation::SetProgressSource(ProgressSource source) {
+  const std::scoped_lock lock(mutex_);
+  if (status_.state == OperationState::kRunning) progress_source_ = std::move(source);
+}
+
+void Operation::End(OperationState state, const Error& error) {
+  std::shared_ptr<ResultCursor> cursor;  // Dies outside the lock, and stops the query as it does.
+  {
+    const std::scoped_lock lock(mutex_);
+    if (!MayEnd(status_.state, state, streaming_)) return;
+    status_.state = state;
+    status_.error = error;
+    status_.completed = std::chrono::system_clock::now();
+    cursor = std::move(cursor_);
+    progress_source_ = nullptr;
+    has_unread_rows_ = false;
+    EndEngineTime();
+  }
+  stopped_running_.notify_all();
+  stop_.request_stop();
+  if (error.kind() == ErrorKind::kInternal) {
+    LogError("Operation {} failed: {}", handle_.id.ToString(), Printable(error.what(), 1000));
+  }
+}
+
+void Operation::EndEngineTime() {
+  last_used_ = clock_.Now();
+  if (at_work_since_) earlier_work_ += last_used_ - *at_work_since_;
+  at_work_since_.reset();
+}
+
+void Operation::AwaitFinished(std::unique_lock<std::mutex>& lock) {
+  stopped_running_.wait(lock, [this] { return status_.state != OperationState::kRunning; });
+  if (status_.error) throw Error(*status_.error);
+}
+
+}  // namespace foxtail::gateway

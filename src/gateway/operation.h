@@ -1,0 +1,122 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "engines/engine.h"
+#include "gateway/handle.h"
+#include "gateway/operation_log.h"
+#include "gateway/result_cursor.h"
+
+namespace foxtail::gateway {
+
+// Results stream, so an operation is kFinished once its first rows are ready, and can still fail,
+// time out or be cancelled while the engine has more to give.
+enum class OperationState : std::uint8_t {
+  kRunning,
+  kFinished,
+  kFailed,
+  kCancelled,
+  kTimedOut,
+  kClosed,
+};
+
+struct OperationStatus {
+  OperationState state = OperationState::kRunning;
+  std::optional<Error> error;  // In every state but the first two.
+  std::optional<std::int64_t> modified_rows;
+  std::chrono::system_clock::time_point started;
+  std::optional<std::chrono::system_clock::time_point> completed;
+};
+
+struct OperationOptions {
+  Duration timeout{};  // Zero means none, here and below.
+  Duration idle_timeout{};
+  CursorLimits limits;
+  bool is_statement = false;
+  // The settings in force for it, from which a frontend takes the form of its results.
+  std::shared_ptr<const Settings> settings;
+};
+
+// A statement, a catalog call or the wait for an engine, with its state, log and result.
+// Thread-safe. Only Run(), the Await methods and the fetches block.
+class Operation final : public engines::Call {
+ public:
+  using Work = std::function<engines::Result(engines::Call&)>;
+
+  // `clock` and `space` must outlive the operation.
+  Operation(OperationOptions options, const Clock& clock, SpoolSpace& space);
+
+  [[nodiscard]] const Handle& handle() const { return handle_; }
+  [[nodiscard]] const Settings& settings() const { return *options_.settings; }
+  [[nodiscard]] bool is_statement() const { return options_.is_statement; }
+  [[nodiscard]] OperationLog& log() { return log_; }
+
+  // Does the work on the calling thread and records the outcome. Called once; never throws.
+  void Run(const Work& work);
+
+  // Waits at most `patience` for it to stop running.
+  [[nodiscard]] OperationStatus AwaitStatus(Duration patience);
+  [[nodiscard]] bool running() const;
+  [[nodiscard]] std::optional<double> Progress();
+
+  // These wait for it to stop running, and throw its error unless it is kFinished. A statement
+  // without rows has one empty column, `Result`, as in Spark.
+  [[nodiscard]] SchemaPtr AwaitSchema();
+  [[nodiscard]] Page Fetch(Orientation orientation, std::int64_t max_rows);
+
+  // No effect once the engine has done all its work.
+  void Cancel();
+  void EnforceTimeout();
+
+  void Fail(const Error& error) { End(OperationState::kFailed, error); }
+  void Close(const Error& reason) { End(OperationState::kClosed, reason); }
+
+  // A client has asked about it.
+  void Touch();
+  // How long it has been neither asked about nor at work; zero while it is at work.
+  [[nodiscard]] Duration IdleTime() const;
+  [[nodiscard]] bool Expired() const;
+  // Whether closing it would lose the client nothing but a second look.
+  [[nodiscard]] bool Spent() const;
+
+  [[nodiscard]] std::stop_token stop_token() const override { return stop_.get_token(); }
+  void Warn(std::string_view line) override;
+  void SetProgressSource(ProgressSource source) override;
+
+ private:
+  // Moves to a state that has an error, if the present one allows it, and stops the work.
+  void End(OperationState state, const Error& error);
+  void EndEngineTime();  // Needs mutex_.
+  void AwaitFinished(std::unique_lock<std::mutex>& lock);
+
+  const Handle handle_ = Handle::Random();
+  const OperationOptions options_;
+  const Clock& clock_;
+  SpoolSpace& space_;
+  std::stop_source stop_;
+  OperationLog log_;
+
+  std::mutex fetching_;  // Taken before mutex_, and held for a whole fetch.
+  mutable std::mutex mutex_;
+  std::condition_variable stopped_running_;
+  OperationStatus status_;
+  SchemaPtr schema_;
+  std::shared_ptr<ResultCursor> cursor_;
+  ProgressSource progress_source_;
+  bool streaming_ = false;
+  bool has_unread_rows_ = false;
+  std::optional<TimePoint> at_work_since_;
+  TimePoint::duration earlier_work_{};
+  TimePoint last_used_;
+};
+
+}  // namespace foxtail::gateway

@@ -1,0 +1,122 @@
+#include "gateway/session.h"
+
+#include <utility>
+
+namespace foxtail::gateway {
+
+Session::Session(Identity identity, int client_version, SessionSettings settings,
+                 std::vector<std::string> warnings)
+    : identity_(std::move(identity)),
+      client_version_(client_version),
+      settings_(std::move(settings)),
+      warnings_(std::move(warnings)) {}
+
+SessionSettings Session::settings() const {
+  const std::scoped_lock lock(mutex_);
+  return settings_;
+}
+
+std::vector<std::string> Session::TakeWarnings() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(warnings_, {});
+}
+
+void Session::Launch(engines::EngineRegistry& registry, const std::string& database,
+                     engines::Call& call) {
+  try {
+    OpenInEngine(registry, database, call);
+  } catch (const std::exception& error) {
+    const std::scoped_lock lock(mutex_);
+    if (!failure_) {
+      failure_ = call.stop_token().stop_requested()
+                     ? Error(ErrorKind::kUnavailable,
+                             "The wait for this session's engine timed out or was cancelled")
+                     : Error::From(error);
+    }
+    changed_.notify_all();
+    throw;
+  }
+}
+
+void Session::OpenInEngine(engines::EngineRegistry& registry, const std::string& database,
+                           engines::Call& call) {
+  const SessionSettings initial = settings();
+  for (bool first_try = true;; first_try = false) {
+    auto lease = registry.Acquire(identity_.user, *initial.values());
+    const std::shared_ptr<engines::Engine> engine = lease->Await(call.stop_token());
+    std::shared_ptr<engines::EngineSession> opened;
+    try {
+      opened = engine->OpenSession(identity_.user, database, initial.ForEngine(), call);
+    } catch (const Error& error) {
+      // The engine may have died just before it was chosen.
+      if (first_try && error.kind() == ErrorKind::kUnavailable) continue;
+      throw;
+    }
+    const std::scoped_lock lock(mutex_);
+    if (failure_) throw Error(*failure_);
+    engine_ = {.id = lease->engine_id(), .name = lease->engine_name(), .info = engine->info()};
+    engine_session_ = std::move(opened);
+    lease_ = std::move(lease);
+    changed_.notify_all();
+    return;
+  }
+}
+
+Session::Attachment Session::Attach(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  AwaitLaunch(lock, stop);
+  return {.session = engine_session_, .busy = lease_->MarkBusy()};
+}
+
+EngineDescription Session::Describe(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  AwaitLaunch(lock, stop);
+  return engine_;
+}
+
+void Session::ChangeSetting(const std::string& key, const std::optional<std::string>& value,
+                            engines::Call& call) {
+  std::unique_lock lock(mutex_);
+  if (!changed_.wait(lock, call.stop_token(), [this] { return !changing_setting_; })) {
+    throw Error(ErrorKind::kCancelled, "Stopped waiting for another SET");
+  }
+  SessionSettings changed = settings_;
+  changing_setting_ = true;
+  lock.unlock();
+
+  std::exception_ptr refusal;
+  try {
+    const SessionSettings::Change change = changed.Set(key, value, Scope::kSession);
+    if (change.warning) call.Warn(*change.warning);
+    if (change.key && SessionSettings::IsForEngine(*change.key)) {
+      Attach(call.stop_token())
+          .session->SetOption(*change.key, changed.EngineValue(*change.key), call);
+    }
+  } catch (const std::exception&) {
+    refusal = std::current_exception();
+  }
+
+  lock.lock();
+  changing_setting_ = false;
+  changed_.notify_all();
+  if (refusal) std::rethrow_exception(refusal);
+  settings_ = std::move(changed);
+}
+
+void Session::Close() {
+  std::unique_lock lock(mutex_);
+  failure_ = Error(ErrorKind::kInvalidHandle, "The session is closed");
+  const auto lease = std::move(lease_);
+  const auto engine_session = std::move(engine_session_);
+  changed_.notify_all();
+  lock.unlock();
+}
+
+void Session::AwaitLaunch(std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
+  if (!changed_.wait(lock, stop, [this] { return engine_session_ || failure_; })) {
+    throw Error(ErrorKind::kCancelled, "Stopped waiting for the engine");
+  }
+  if (failure_) throw Error(*failure_);
+}
+
+}  // namespace foxtail::gateway

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "engines/engine.h"
+#include "engines/registry.h"
+#include "gateway/admission.h"
+#include "gateway/handle.h"
+#include "gateway/session_settings.h"
+
+namespace foxtail::gateway {
+
+struct EngineDescription {
+  std::string id;
+  std::string name;
+  engines::EngineInfo info;
+};
+
+// One client's settings and its place in an engine. Thread-safe.
+class Session {
+ public:
+  // The session in its engine, which counts as busy for as long as this is held.
+  struct Attachment {
+    std::shared_ptr<engines::EngineSession> session;
+    std::shared_ptr<void> busy;
+  };
+
+  // `warnings` are about the settings, and go to the log of the first statement.
+  Session(Identity identity, int client_version, SessionSettings settings,
+          std::vector<std::string> warnings);
+
+  [[nodiscard]] const Handle& handle() const { return handle_; }
+  [[nodiscard]] const Identity& identity() const { return identity_; }
+  [[nodiscard]] int client_version() const { return client_version_; }
+  [[nodiscard]] SessionSettings settings() const;
+  [[nodiscard]] std::vector<std::string> TakeWarnings();
+
+  // Finds or starts the engine and opens the session in it. Called once. If it throws, so do
+  // Attach() and Describe() from then on.
+  void Launch(engines::EngineRegistry& registry, const std::string& database, engines::Call& call);
+
+  // These wait for the launch.
+  [[nodiscard]] Attachment Attach(const std::stop_token& stop);
+  [[nodiscard]] EngineDescription Describe(const std::stop_token& stop);
+
+  // As SessionSettings::Set, here and in the engine; nothing changes if either refuses.
+  void ChangeSetting(const std::string& key, const std::optional<std::string>& value,
+                     engines::Call& call);
+
+  // Gives up its place in the engine. Does not block.
+  void Close();
+
+ private:
+  void OpenInEngine(engines::EngineRegistry& registry, const std::string& database,
+                    engines::Call& call);
+  void AwaitLaunch(std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
+
+  const Handle handle_ = Handle::Random();
+  const Identity identity_;
+  const int client_version_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable_any changed_;
+  SessionSettings settings_;
+  bool changing_setting_ = false;
+  std::vector<std::string> warnings_;
+  // The launch is over once there is an engine session or a failure.
+  std::shared_ptr<engines::EngineSession> engine_session_;
+  std::optional<Error> failure_;
+  std::unique_ptr<engines::EngineRegistry::Lease> lease_;
+  EngineDescription engine_;
+};
+
+}  // namespace foxtail::gateway

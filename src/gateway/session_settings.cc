@@ -1,0 +1,176 @@
+#include "gateway/session_settings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "gateway/settings.h"
+
+namespace foxtail::gateway {
+namespace {
+
+struct ClientKey {
+  std::string_view name;
+  bool is_variable = false;
+  bool is_environment = false;
+};
+
+bool TakePrefix(std::string_view& key, std::string_view prefix) {
+  if (!StartsWithIgnoreCase(key, prefix)) return false;
+  key.remove_prefix(prefix.size());
+  return true;
+}
+
+ClientKey ParseKey(std::string_view key) {
+  ClientKey parsed;
+  key = Trim(key);
+  TakePrefix(key, "set:");
+  parsed.is_environment = TakePrefix(key, "env:");
+  parsed.is_variable = TakePrefix(key, "hivevar:");
+  for (const std::string_view prefix : {"hiveconf:", "system:", "metaconf:", "spark:"}) {
+    TakePrefix(key, prefix);
+  }
+  parsed.name = key;
+  return parsed;
+}
+
+bool MatchesEntry(std::string_view entry, std::string_view key) {
+  const std::string canonical = CanonicalKey(key);
+  if (!entry.ends_with('*')) return EqualsIgnoreCase(CanonicalKey(entry), canonical);
+  const std::string prefix = CanonicalKey(entry.substr(0, entry.size() - 1));
+  return std::ranges::any_of(SpellingsOf(canonical), [&](const std::string& spelling) {
+    return StartsWithIgnoreCase(spelling, prefix);
+  });
+}
+
+bool IsListed(const std::vector<std::string>& list, std::string_view key) {
+  return std::ranges::any_of(list, [&](const auto& entry) { return MatchesEntry(entry, key); });
+}
+
+template <typename Map>
+std::optional<std::string> Find(const Map& map, const std::string& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? std::nullopt : std::optional(found->second);
+}
+
+template <typename Map>
+void Assign(std::shared_ptr<const Map>& map, const std::string& key,
+            const std::optional<std::string>& value) {
+  if (Find(*map, key) == value) return;
+  auto changed = std::make_shared<Map>(*map);
+  changed->erase(key);
+  if (value) changed->emplace(key, *value);
+  map = std::move(changed);
+}
+
+}  // namespace
+
+SessionSettings::SessionSettings(const Configuration& configuration, std::string_view user)
+    : registry_(&configuration.registry()),
+      defaults_(configuration.ForUser(user)),
+      initial_(defaults_),
+      values_(defaults_),
+      variables_(std::make_shared<ClientSettings>()) {}
+
+SessionSettings::Change SessionSettings::Set(std::string_view key,
+                                             const std::optional<std::string>& value, Scope place) {
+  const ClientKey parsed = ParseKey(key);
+  if (parsed.is_environment) {
+    throw Error(ErrorKind::kDenied,
+                fmt::format("Environment variables cannot be set: {}", Printable(key)));
+  }
+  Change change;
+  if (!parsed.is_variable || parsed.name.find('.') != std::string_view::npos) {
+    change = SetSetting(parsed.name, value, place);
+  } else {
+    Assign(variables_, std::string(parsed.name), value);
+  }
+  CheckSize();
+  return change;
+}
+
+SessionSettings::Change SessionSettings::SetSetting(std::string_view key,
+                                                    const std::optional<std::string>& value,
+                                                    Scope place) {
+  if (IsListed(kRestrictList.Get(*defaults_), key)) {
+    throw Error(ErrorKind::kDenied,
+                fmt::format("{} is restricted, and cannot be set by a client ({})", Printable(key),
+                            kRestrictList.key()));
+  }
+  if (IsListed(kIgnoreList.Get(*defaults_), key)) {
+    return {.warning = fmt::format("{} is ignored when a client sets it ({})", Printable(key),
+                                   kIgnoreList.key())};
+  }
+  Change change{.key = CanonicalKey(key),
+                .warning = registry_->Check(key, value.value_or(""), place)};
+  // An empty value would mean the built-in default, and so get round the administrator's.
+  const bool restore = !value || (value->empty() && registry_->Find(*change.key) != nullptr);
+  Assign(values_, *change.key, restore ? Find(*initial_, *change.key) : value);
+  return change;
+}
+
+void SessionSettings::CheckSize() const {
+  std::size_t bytes = 0;
+  for (const auto& [key, value] : *values_) bytes += key.size() + value.size();
+  for (const auto& [key, value] : *variables_) bytes += key.size() + value.size();
+  if (values_->size() + variables_->size() > kMaxEntries || bytes > kMaxBytes) {
+    throw Error(ErrorKind::kLimitExceeded,
+                fmt::format("A session may have {} settings and variables, of {} bytes in all",
+                            kMaxEntries, kMaxBytes));
+  }
+}
+
+std::vector<std::string> SessionSettings::ChangedKeys() const {
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : *values_) {
+    if (Find(*initial_, key) != value) keys.push_back(key);
+  }
+  return keys;
+}
+
+bool SessionSettings::IsForEngine(std::string_view canonical_key) {
+  return !canonical_key.starts_with("foxtail.") || EqualsIgnoreCase(canonical_key, kTimeZone.key());
+}
+
+std::optional<std::string> SessionSettings::EngineValue(const std::string& canonical_key) const {
+  return EqualsIgnoreCase(canonical_key, kTimeZone.key()) ? kTimeZone.Get(*values_)
+                                                          : Find(*values_, canonical_key);
+}
+
+Settings SessionSettings::ForEngine() const {
+  Settings settings{{kTimeZone.key(), kTimeZone.Get(*values_)}};
+  for (const auto& [key, value] : *values_) {
+    if (IsForEngine(key)) settings.emplace(key, value);
+  }
+  return settings;
+}
+
+std::optional<std::string> SessionSettings::Lookup(std::string_view name) const {
+  const ClientKey parsed = ParseKey(name);
+  if (parsed.is_environment) return std::nullopt;
+  if (parsed.is_variable || parsed.name == name) {
+    if (auto value = Find(*variables_, std::string(parsed.name))) return value;
+  }
+  const std::string key = CanonicalKey(parsed.name);
+  const SettingSpec* spec = registry_->Find(key);
+  if (spec != nullptr && spec->scope == Scope::kGateway) return std::nullopt;
+  if (const auto value = Find(*values_, key)) return Shown(key, *value);
+  return spec == nullptr ? std::nullopt : std::optional<std::string>(spec->default_value);
+}
+
+Settings SessionSettings::Visible() const {
+  Settings visible;
+  for (const auto& [key, value] : *values_) {
+    if (const auto shown = Lookup("hiveconf:" + key)) visible.emplace(key, *shown);
+  }
+  for (const auto& [name, value] : *variables_) visible.emplace("hivevar:" + name, value);
+  return visible;
+}
+
+std::string SessionSettings::Shown(const std::string& key, const std::string& value) const {
+  const bool secret = LooksSecret(key, value) && registry_->Find(key) == nullptr;
+  return secret && Find(*defaults_, key) == value ? "*********(redacted)" : value;
+}
+
+}  // namespace foxtail::gateway

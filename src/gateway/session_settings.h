@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/settings/configuration.h"
+
+namespace foxtail::gateway {
+
+// Keys and values as a client sent them.
+using ClientSettings = std::map<std::string, std::string>;
+
+// One session's settings and variables: the gateway's, then the user's defaults, then what the
+// client has set. A value type; copies share what they have not changed.
+//
+// A client's key may start with `set:`, and then with `hiveconf:`, `hivevar:`, `system:` or
+// `metaconf:`. A `hivevar:` is a variable; with a dot in its name it is a setting too, which is how
+// Kyuubi's users write their URLs.
+class SessionSettings {
+ public:
+  static constexpr std::size_t kMaxEntries = 4096;
+  static constexpr std::size_t kMaxBytes = std::size_t{4} << 20;
+
+  struct Change {
+    std::optional<std::string> key;  // The canonical key of the setting that changed, if one did.
+    std::optional<std::string> warning;
+  };
+
+  // `configuration` must outlive this and its copies.
+  SessionSettings(const Configuration& configuration, std::string_view user);
+
+  // Applies the restrict and ignore lists and the registry's checks, and throws Error if they
+  // refuse. No value restores what the session started with.
+  Change Set(std::string_view key, const std::optional<std::string>& value, Scope place);
+
+  // What has been set so far is what the session starts with.
+  void MarkInitial() { initial_ = values_; }
+  // The keys that differ from that.
+  [[nodiscard]] std::vector<std::string> ChangedKeys() const;
+
+  [[nodiscard]] const std::shared_ptr<const Settings>& values() const { return values_; }
+
+  // What the engine is told: the time zone and the keys that are not the gateway's own.
+  [[nodiscard]] Settings ForEngine() const;
+  [[nodiscard]] static bool IsForEngine(std::string_view canonical_key);
+  [[nodiscard]] std::optional<std::string> EngineValue(const std::string& canonical_key) const;
+
+  // For `${name}` and `SET name`. The administrator's secrets are redacted, here and in Visible().
+  [[nodiscard]] std::optional<std::string> Lookup(std::string_view name) const;
+  [[nodiscard]] Settings Visible() const;
+
+  [[nodiscard]] const SettingRegistry& registry() const { return *registry_; }
+
+ private:
+  [[nodiscard]] std::string Shown(const std::string& key, const std::string& value) const;
+  [[nodiscard]] Change SetSetting(std::string_view key, const std::optional<std::string>& value,
+                                  Scope place);
+  void CheckSize() const;
+
+  const SettingRegistry* registry_;
+  std::shared_ptr<const Settings> defaults_;
+  std::shared_ptr<const Settings> initial_;
+  std::shared_ptr<const Settings> values_;
+  std::shared_ptr<const ClientSettings> variables_;
+};
+
+}  // namespace foxtail::gateway

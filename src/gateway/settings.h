@@ -1,0 +1,132 @@
+#pragma once
+
+#include "base/settings/registry.h"
+#include "base/settings/value_types.h"
+
+namespace foxtail::gateway {
+
+// ---- Sessions
+
+inline const Setting kSessionIdleTimeout{
+    "foxtail.session.idle.timeout", value_types::TimeSpan(), "PT6H", Scope::kConnection,
+    "A session closes after this long with no request and nothing running. 0: never."};
+
+inline const Setting kCloseOnDisconnect{
+    "foxtail.session.close.on.disconnect", value_types::Boolean(), "true", Scope::kConnection,
+    "Whether a session closes with the connection that opened it. If not, its user can go on with "
+    "its handle over another connection."};
+
+inline const Setting kLaunchAsync{
+    "foxtail.session.engine.launch.async", value_types::Boolean(), "true", Scope::kConnection,
+    "If true, connecting waits up to 10 seconds for the engine, and the first statement waits for "
+    "the rest. If false, connecting waits for all of it."};
+
+inline const Setting kRestrictList{
+    "foxtail.session.conf.restrict.list", value_types::List(), "", Scope::kUser,
+    "Keys that a client may not set: the connection or the `SET` is refused. `a.b.*` matches by "
+    "prefix."};
+
+inline const Setting kIgnoreList{"foxtail.session.conf.ignore.list", value_types::List(), "",
+                                 Scope::kUser,
+                                 "Keys that are dropped, with a warning, when a client sets them."};
+
+inline const Setting kTimeZone{
+    "foxtail.session.time.zone", value_types::TimeZone(), "UTC", Scope::kSession,
+    "The zone in which `TIMESTAMPTZ` values are read and shown. Also spelled "
+    "`spark.sql.session.timeZone`, `hive.local.time.zone` and `TimeZone`."};
+
+inline const Setting kSubstituteVariables{
+    "foxtail.session.variable.substitute", value_types::Boolean(), "true", Scope::kSession,
+    "Whether `${name}` in a statement is replaced. Also spelled `hive.variable.substitute` and "
+    "`spark.sql.variable.substitute`."};
+
+inline const Setting kInfoProvider{"foxtail.server.info.provider",
+                                   value_types::Choice({"ENGINE", "SERVER"}), "ENGINE",
+                                   Scope::kConnection, "Whose name and version a client is told."};
+
+// ---- Operations
+
+inline const Setting kQueryTimeout{
+    "foxtail.operation.query.timeout", value_types::TimeSpan(), "0", Scope::kSession,
+    "A statement is stopped once the engine has spent this long on it, or the client's own timeout "
+    "if that is shorter. Time in which the client is not fetching does not count. 0: no limit."};
+
+inline const Setting kOperationIdleTimeout{
+    "foxtail.operation.idle.timeout", value_types::TimeSpan(), "PT3H", Scope::kSession,
+    "An operation that is not running closes after this long without a request. 0: never."};
+
+inline const Setting kMaxResultRows{
+    "foxtail.operation.result.max.rows", value_types::Integer(-1, INT64_MAX), "0", Scope::kSession,
+    "If positive, a query's result ends after this many rows, with a warning in its log."};
+
+inline const Setting kRewindLimit{
+    "foxtail.operation.result.rewind.limit", value_types::Size(), "1GB", Scope::kUser,
+    "How much of a result is kept on disk for a client that scrolls back. A larger result still "
+    "streams, but only forwards."};
+
+inline const Setting kShutdownTimeout{
+    "foxtail.server.shutdown.timeout", value_types::TimeSpan(), "PT30S", Scope::kGateway,
+    "After SIGTERM, how long running statements and unread results may take. 0: no limit."};
+
+// ---- Limits
+
+inline const Setting kMaxSessions{"foxtail.server.limit.sessions", value_types::Integer(1), "20000",
+                                  Scope::kGateway, "Open sessions, of all users."};
+
+inline const Setting kMaxSessionsPerUser{"foxtail.server.limit.connections.per.user",
+                                         value_types::Integer(-1), "0", Scope::kGateway,
+                                         "If positive, the open sessions of one user."};
+
+inline const Setting kMaxSessionsPerAddress{"foxtail.server.limit.connections.per.ipaddress",
+                                            value_types::Integer(-1), "0", Scope::kGateway,
+                                            "If positive, the open sessions from one IP address."};
+
+inline const Setting kMaxSessionsPerUserAddress{
+    "foxtail.server.limit.connections.per.user.ipaddress", value_types::Integer(-1), "0",
+    Scope::kGateway, "If positive, the open sessions of one user from one IP address."};
+
+inline const Setting kUnlimitedUsers{"foxtail.server.limit.connections.user.unlimited.list",
+                                     value_types::List(), "", Scope::kGateway,
+                                     "Users to whom the three limits above do not apply."};
+
+inline const Setting kDeniedUsers{"foxtail.server.limit.connections.user.deny.list",
+                                  value_types::List(), "", Scope::kGateway,
+                                  "Users who may not open a session."};
+
+inline const Setting kDeniedAddresses{"foxtail.server.limit.connections.ip.deny.list",
+                                      value_types::List(), "", Scope::kGateway,
+                                      "IP addresses from which no session may be opened."};
+
+inline const Setting kMaxOperations{
+    "foxtail.server.limit.operations", value_types::Integer(1), "50000", Scope::kGateway,
+    "Open operations, of all sessions. A session with none may still start one."};
+
+inline const Setting kMaxOperationsPerSession{
+    "foxtail.server.limit.operations.per.session", value_types::Integer(1), "1000", Scope::kGateway,
+    "Open operations of one session. At the limit, the oldest that has nothing left to deliver is "
+    "closed; if there is none, the statement is refused."};
+
+inline const Setting kMaxStatementSize{"foxtail.server.limit.statement.size", value_types::Size(1),
+                                       "32MB", Scope::kGateway,
+                                       "A statement's text, after variables are replaced."};
+
+inline const Setting kMaxFetchRows{
+    "foxtail.server.limit.client.fetch.max.rows", value_types::Integer(1), "100000",
+    Scope::kGateway, "Rows in one page of a result. A client that asks for more gets more pages."};
+
+inline const Setting kMaxRewindTotal{"foxtail.server.limit.rewind.total", value_types::Size(),
+                                     "8GB", Scope::kGateway,
+                                     "Disk space for scrolling back, for all results together."};
+
+inline void DeclareSettings(SettingRegistry& registry) {
+  registry.Add("Sessions", kSessionIdleTimeout, kCloseOnDisconnect, kLaunchAsync, kRestrictList,
+               kIgnoreList, kTimeZone, kSubstituteVariables, kInfoProvider);
+  registry.Add("Operations", kQueryTimeout, kOperationIdleTimeout, kMaxResultRows, kRewindLimit,
+               kShutdownTimeout);
+  registry.Add("Limits", kMaxSessions, kMaxSessionsPerUser, kMaxSessionsPerAddress,
+               kMaxSessionsPerUserAddress, kUnlimitedUsers, kDeniedUsers, kDeniedAddresses,
+               kMaxOperations, kMaxOperationsPerSession, kMaxStatementSize, kMaxFetchRows,
+               kMaxRewindTotal);
+}
+
+}  // namespace foxtail::gateway

@@ -1,0 +1,151 @@
+#include "gateway/statement_runner.h"
+
+#include <utility>
+
+#include "gateway/settings.h"
+#include "gateway/variables.h"
+
+namespace foxtail::gateway {
+namespace {
+
+using engines::Call;
+using engines::Result;
+
+constexpr const char* kUndefined = "<undefined>";
+
+Result TextResult(const std::vector<std::string>& columns, const std::vector<Row>& rows) {
+  const SchemaPtr schema = TextSchema(columns);
+  return {.schema = schema, .first = MakeBatch(schema, rows)};
+}
+
+struct LocalRunner {
+  Session& session;
+  Call& call;
+
+  Result operator()(const ListSettings& statement) const {
+    const SessionSettings settings = session.settings();
+    Settings shown = settings.Visible();
+    if (statement.verbose) shown.merge(EngineOptions());
+    std::vector<Row> rows;
+    for (const auto& [key, value] : shown) {
+      const SettingSpec* spec = settings.registry().Find(key);
+      rows.push_back({key, value, std::string(spec == nullptr ? "" : spec->doc), ""});
+    }
+    if (statement.verbose) return TextResult({"key", "value", "meaning", "Since version"}, rows);
+    return TextResult({"key", "value"}, rows);
+  }
+
+  Result operator()(const ShowSetting& statement) const {
+    auto value = session.settings().Lookup(statement.key);
+    if (!value) value = EngineOptions().try_emplace(statement.key, kUndefined).first->second;
+    return TextResult({"key", "value"}, {{statement.key, *value}});
+  }
+
+  Result operator()(const ChangeSetting& statement) const {
+    session.ChangeSetting(statement.key, statement.value, call);
+    return statement.value ? (*this)(ShowSetting{statement.key}) : Result();
+  }
+
+  Result operator()(const ResetSettings& /*statement*/) const {
+    for (const std::string& key : session.settings().ChangedKeys()) {
+      session.ChangeSetting(key, std::nullopt, call);
+    }
+    return {};
+  }
+
+  Result operator()(const DescribeSession& /*statement*/) const {
+    return TextResult({"SESSION_ID", "SESSION_USER", "SESSION_TYPE"},
+                      {{session.handle().id.ToString(), session.identity().user, "INTERACTIVE"}});
+  }
+
+  Result operator()(const DescribeEngine& /*statement*/) const {
+    const EngineDescription engine = session.Describe(call.stop_token());
+    return TextResult(
+        {"ENGINE_ID", "ENGINE_NAME", "ENGINE_URL", "ENGINE_INSTANCE", "ENGINE_VERSION",
+         "ENGINE_ATTRIBUTES"},
+        {{engine.id, engine.name, "", engine.info.instance, engine.info.version, ""}});
+  }
+
+  [[nodiscard]] Settings EngineOptions() const {
+    return session.Attach(call.stop_token()).session->Options(call);
+  }
+};
+
+// Keeps the engine counted as busy while it still has rows to give.
+class BusyStream final : public engines::BatchStream {
+ public:
+  BusyStream(std::unique_ptr<BatchStream> rows, std::shared_ptr<void> busy)
+      : rows_(std::move(rows)), busy_(std::move(busy)) {}
+
+  BatchPtr Next(Call& call) override { return rows_->Next(call); }
+  [[nodiscard]] bool exhausted() const override { return rows_->exhausted(); }
+
+ private:
+  std::unique_ptr<BatchStream> rows_;
+  std::shared_ptr<void> busy_;
+};
+
+// For tidying up after a statement, which has to happen even if that was cancelled.
+class UnstoppableCall final : public Call {
+ public:
+  [[nodiscard]] std::stop_token stop_token() const override { return {}; }
+  void Warn(std::string_view /*line*/) override {}
+  void SetProgressSource(ProgressSource /*source*/) override {}
+};
+
+}  // namespace
+
+StatementRunner::StatementRunner(const Session& session, std::string_view sql,
+                                 const ClientSettings& overlay, std::size_t max_bytes)
+    : settings_(session.settings()) {
+  for (const auto& [key, value] : overlay) {
+    const SessionSettings before = settings_;
+    const SessionSettings::Change change = settings_.Set(key, value, Scope::kSession);
+    if (change.warning) warnings_.push_back(*change.warning);
+    if (change.key && SessionSettings::IsForEngine(*change.key) &&
+        before.EngineValue(*change.key) != settings_.EngineValue(*change.key)) {
+      overlaid_engine_keys_.push_back(*change.key);
+    }
+  }
+  const bool substitute = kSubstituteVariables.Get(*settings_.values());
+  sql_ = SubstituteVariables(
+      sql,
+      [&](std::string_view name) { return substitute ? settings_.Lookup(name) : std::nullopt; },
+      max_bytes);
+  local_ = ParseLocalStatement(sql_);
+}
+
+Result StatementRunner::Run(Session& session, Call& call) const {
+  for (const std::string& warning : session.TakeWarnings()) call.Warn(warning);
+  for (const std::string& warning : warnings_) call.Warn(warning);
+  return local_ ? std::visit(LocalRunner{session, call}, *local_) : RunInEngine(session, call);
+}
+
+Result StatementRunner::RunInEngine(Session& session, Call& call) const {
+  const Session::Attachment engine = session.Attach(call.stop_token());
+  std::size_t keys_applied = 0;
+  const auto remove_overlay = [&] {
+    UnstoppableCall unstoppable;
+    while (keys_applied > 0) {
+      const std::string& key = overlaid_engine_keys_[--keys_applied];
+      engine.session->SetOption(key, session.settings().EngineValue(key), unstoppable);
+    }
+  };
+
+  Result result;
+  try {
+    for (const std::string& key : overlaid_engine_keys_) {
+      ++keys_applied;  // A call that is cancelled may have taken effect all the same.
+      engine.session->SetOption(key, settings_.EngineValue(key), call);
+    }
+    result = engine.session->Execute(sql_, call);
+  } catch (const Error&) {
+    remove_overlay();
+    throw;
+  }
+  remove_overlay();
+  if (result.rest) result.rest = std::make_unique<BusyStream>(std::move(result.rest), engine.busy);
+  return result;
+}
+
+}  // namespace foxtail::gateway
