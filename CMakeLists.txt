@@ -9,9 +9,10 @@ enable_testing()
 file(CONFIGURE OUTPUT VERSION CONTENT "${PROJECT_VERSION}\n")  # Names the package.
 
 # A folder depends only on those before it.
-foreach(folder base protocols engines gateway frontends cli worker)
-  file(GLOB present CONFIGURE_DEPENDS "src/${folder}/CMakeLists.txt")
-  if(present)
-    add_subdirectory(src/${folder})
-  endif()
-endforeach()
+add_subdirectory(src/base)
+add_subdirectory(src/protocols)
+add_subdirectory(src/engines)
+add_subdirectory(src/gateway)
+add_subdirectory(src/frontends)
+add_subdirectory(src/cli)
+add_subdirectory(src/worker)
