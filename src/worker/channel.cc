@@ -105,7 +105,8 @@ class Calls final : public embedded::EngineIf {
       if (error.sql_state().starts_with("XX")) LogError("{}", error.what());
       embedded::Failure failure;
       failure.sql_state = error.sql_state();
-      failure.message = error.what();
+      const std::string_view message = error.what();
+      failure.message = message.substr(0, message.find("\n\nStack Trace:"));
       failure.notes = error.notes();
       throw embedded::Failure(std::move(failure));
     }

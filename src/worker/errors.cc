@@ -73,11 +73,6 @@ std::string Detail(const duckdb::ErrorData& error, const std::string& key) {
   return found == error.ExtraInfo().end() ? "" : found->second;
 }
 
-// SQLAlchemy's has_table looks for this.
-std::string TableNotFoundNote(std::string_view name) {
-  return fmt::format("SemanticException: Table not found {}", name);
-}
-
 // DuckDB's advice, which follows the first line, is to set options that a session may not set.
 Error OutOfMemory(std::string_view message) {
   if (Holds(message, "failed to offload data block")) {
@@ -114,12 +109,13 @@ Error DatabaseNotFound(std::string_view database) {
                   fmt::format("The database {} does not exist", database));
 }
 
+// SQLAlchemy's has_table looks for the note.
 Error TableNotFound(std::string_view as_written, std::string_view suggestion) {
   const std::string hint = suggestion.empty() ? "" : fmt::format(". Did you mean {}?", suggestion);
   return Error::Sql(
       "42P01",
       fmt::format("[{}] The table or view {} does not exist{}", kTableNotFound, as_written, hint),
-      {TableNotFoundNote(as_written)});
+      {fmt::format("SemanticException: Table not found {}", as_written)});
 }
 
 Error ToError(const duckdb::ErrorData& error) {
@@ -136,15 +132,19 @@ Error ToError(const duckdb::ErrorData& error) {
   if (IsFullDisk(error)) {
     return SqlError("DISK_FULL", "53100", "The server's disk is full. " + error.Message());
   }
+  if (error.Type() == Type::PARSER && raw.starts_with("Max expression depth limit")) {
+    return SqlError("STATEMENT_TOO_COMPLEX", "54001",
+                    "The statement is nested too deeply. " + raw.substr(0, raw.find(". Use")));
+  }
   for (const Rule& rule : kRules) {
     if (rule.type != error.Type() || !raw.starts_with(rule.start) ||
         !Holds(FirstLine(raw), rule.part)) {
       continue;
     }
-    const Error classified = SqlError(rule.error_class, rule.sql_state, error.Message());
+    // DuckDB's own message would suggest its system views.
     const std::string name = Detail(error, "name");
-    if (rule.error_class != kTableNotFound || name.empty()) return classified;
-    return Error::Sql(classified.sql_state(), classified.what(), {TableNotFoundNote(name)});
+    if (rule.error_class == kTableNotFound && !name.empty()) return TableNotFound(name);
+    return SqlError(rule.error_class, rule.sql_state, error.Message());
   }
   return Error::Sql("42000", error.Message());
 }

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <duckdb/main/valid_checker.hpp>
 #include <duckdb/parser/parser.hpp>
 #include <duckdb/parser/statement/list.hpp>
 #include <duckdb/parser/statement/multi_statement.hpp>
 #include <functional>
+#include <random>
+#include <thread>
 #include <utility>
 
 #include "worker/catalog_reader.h"
@@ -24,7 +27,7 @@ using duckdb::StatementType;
 using StatementPtr = duckdb::unique_ptr<duckdb::SQLStatement>;
 using ResultPtr = std::unique_ptr<duckdb::QueryResult>;
 
-constexpr int kMaxAttempts = 20;
+constexpr int kMaxAttempts = 50;
 
 StatementPtr Parse(duckdb::ClientContext& context, const std::string& sql) {
   duckdb::Parser parser(context.GetParserOptions());
@@ -146,6 +149,13 @@ bool LostRace(const Error& error) {
          std::string_view(error.what()).find("Transaction conflict") != std::string_view::npos;
 }
 
+// At random, so that those who lost together do not meet again.
+void BackOff(int attempt) {
+  std::random_device random;
+  const int longest_ms = std::min(20 * attempt, 250);
+  std::this_thread::sleep_for(Duration(std::uniform_int_distribution(0, longest_ms)(random)));
+}
+
 }  // namespace
 
 Outcome RunSteps(Session& session, const std::shared_ptr<Job>& job,
@@ -160,8 +170,9 @@ Outcome RunSteps(Session& session, const std::shared_ptr<Job>& job,
                    ? RunTogether(session, *lease, steps)
                    : Runner(session, *lease).Run(Parse(lease->context(), steps[0]), on_its_own);
     } catch (const Error& error) {
-      if (on_its_own && attempt < kMaxAttempts && LostRace(error)) continue;
-      throw;
+      if (!on_its_own || attempt == kMaxAttempts || !LostRace(error)) throw;
+      BackOff(attempt);
+      continue;
     }
     return result ? ToOutcome(std::move(result), std::move(lease)) : Outcome();
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <duckdb/common/exception/transaction_exception.hpp>
 #include <duckdb/main/client_context_state.hpp>
 #include <duckdb/main/config.hpp>
 #include <duckdb/planner/extension_callback.hpp>
@@ -28,26 +29,40 @@ constexpr Duration kMinOrphanAge = 24h;
 // Timestamps cannot reach back without limit.
 constexpr Duration kMaxRetention = 24h * 365 * 100;
 
-// SQLite does not wait for the write lock on behalf of a transaction that has read already: it
-// fails at once. That only means that another commit came first, but DuckLake checks for conflicts
-// and tries again only if the error's text speaks of one.
-class LockedMeansConflict final : public duckdb::ClientContextState {
+constexpr char kLockedMessage[] = "conflict with another writer of the warehouse";
+
+// Mends two faults in how DuckLake commits, from within the connection that it opens for each
+// transaction. tests/engine/test_warehouse.py shows when a new version needs this changed.
+class CommitGuard final : public duckdb::ClientContextState {
  public:
+  // If two transactions have deleted from one table, DuckLake asks which files the other touched.
+  // The answer misses files that had deletions before, and committing then duplicates their rows.
+  // So the question itself is taken as the conflict.
+  void QueryBegin(duckdb::ClientContext& context) override {
+    const std::string_view query = Trim(context.GetCurrentQuery());
+    if (query.starts_with("SELECT data_file_id\n") && Caller::Find(context) == nullptr &&
+        query.find(".ducklake_delete_file\n\tWHERE begin_snapshot > ") != std::string_view::npos) {
+      throw duckdb::TransactionException(
+          "Transaction conflict - another transaction has deleted from the same table");
+    }
+  }
+
+  // SQLite does not wait for the write lock on behalf of a transaction that has read already: it
+  // fails at once. That only means that another commit came first, but DuckLake checks for
+  // conflicts and tries again only if the error's text speaks of one.
   using ClientContextState::QueryEnd;
   void QueryEnd(duckdb::ClientContext& /*context*/,
                 duckdb::optional_ptr<duckdb::ErrorData> error) override {
     if (error && error->HasError() && error->RawMessage().ends_with("database is locked")) {
-      *error = duckdb::ErrorData(duckdb::ExceptionType::TRANSACTION,
-                                 "conflict with another writer of the warehouse");
+      *error = duckdb::ErrorData(duckdb::ExceptionType::TRANSACTION, kLockedMessage);
     }
   }
 };
 
-// DuckLake opens a connection of its own for each transaction.
 class WatchConnections final : public duckdb::ExtensionCallback {
  public:
   void OnConnectionOpened(duckdb::ClientContext& context) override {
-    context.registered_state->GetOrCreate<LockedMeansConflict>("foxtail.commit_retry");
+    context.registered_state->GetOrCreate<CommitGuard>("foxtail.commit_guard");
   }
 };
 
@@ -80,6 +95,9 @@ Warehouse::Warehouse(duckdb::DatabaseInstance& instance, fs::path folder, Durati
       retention_(std::min(retention, kMaxRetention)) {
   auto& config = duckdb::DBConfig::GetConfig(instance_);
   duckdb::ExtensionCallback::Register(config, duckdb::make_shared_ptr<WatchConnections>());
+  // Parallel scans open SQLite connections of their own, which see later commits than the rest of
+  // their transaction does.
+  config.SetOption("sqlite_disable_multithreaded_scans", duckdb::Value::BOOLEAN(true));
   // Together, about a minute of attempts.
   config.SetOption("ducklake_max_retry_count", duckdb::Value::UBIGINT(100));
   config.SetOption("ducklake_retry_wait_ms", duckdb::Value::UBIGINT(15));
@@ -126,9 +144,14 @@ void Warehouse::RemoveUnusedFiles() const {
         fmt::format("SELECT count(*) FROM {}('{}', older_than => now() - to_milliseconds({}))",
                     function, kLakeCatalog, age.count()));
   };
-  call("ducklake_expire_snapshots", retention_);
-  call("ducklake_cleanup_old_files", retention_);
-  call("ducklake_delete_orphaned_files", std::max(retention_, kMinOrphanAge));
+  try {
+    call("ducklake_expire_snapshots", retention_);
+    call("ducklake_cleanup_old_files", retention_);
+    call("ducklake_delete_orphaned_files", std::max(retention_, kMinOrphanAge));
+  } catch (const Error& error) {
+    // A writer came first, and the next round will do.
+    if (!std::string_view(error.what()).ends_with(kLockedMessage)) throw;
+  }
 }
 
 std::vector<Warehouse::PartitionKey> Warehouse::PartitionKeys(const std::string& database,
