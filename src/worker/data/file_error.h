@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <string>
 #include <string_view>
@@ -9,11 +10,17 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 // The wording of errors and warnings about data files.
 namespace foxtail::worker {
 
-inline std::string ShowPath(std::string_view path) { return Printable(path, 1000); }
+inline std::string ShowPath(std::string_view path) {
+  std::string shown = Printable(path, 1000);
+  if (FindInvalidUtf8(shown))
+    std::ranges::replace_if(shown, [](char c) { return (c & 0x80) != 0; }, '?');
+  return shown;
+}
 
 inline std::string ShowValue(std::string_view value) {
   return fmt::format("\"{}\"", Printable(value, 80));

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "base/files.h"
+#include "base/utf8.h"
 #include "worker/data/file_names.h"
 
 namespace foxtail::worker {
@@ -82,7 +83,7 @@ FolderIndex::ListingPtr FolderIndex::List(const fs::path& folder) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
     const std::string name = entry->path().filename();
-    if (IsIgnoredName(name)) continue;
+    if (IsIgnoredName(name) || FindInvalidUtf8(name)) continue;
     if (const auto file = ParseDataFileName(name)) {
       listing->tables[std::string(file->stem)].push_back(entry->path());
       continue;

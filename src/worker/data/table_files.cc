@@ -11,6 +11,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "worker/data/file_error.h"
+#include "worker/data/limits.h"
 
 namespace foxtail::worker {
 namespace {

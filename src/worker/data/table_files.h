@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -11,10 +10,6 @@
 
 // Finds the files of one table, by their names alone.
 namespace foxtail::worker {
-
-inline constexpr std::size_t kMaxTableFiles = 100'000;
-inline constexpr std::size_t kMaxTableEntries = 1'000'000;  // Files of any kind, and folders.
-inline constexpr int kMaxTableDepth = 32;
 
 struct DataFile {
   std::string path;
