@@ -265,7 +265,7 @@ std::vector<CsvColumn> NameColumns(const std::string& path, CsvLayout& layout) {
                                         ShowValue(own), columns.size() + 1, ShowValue(name))));
     }
     taken.insert(name);
-    columns.push_back({.name = name, .unused = own.empty() && layout.has_header});
+    columns.push_back({.name = name, .unused = cell.empty() && layout.has_header});
   }
   return columns;
 }

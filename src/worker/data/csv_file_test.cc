@@ -111,6 +111,8 @@ TEST(Csv, TellsHeadersFromData) {
   EXPECT_EQ(Show("a,A,a_1\n1,2,3\n"), "a BIGINT, A_2 BIGINT, a_1 BIGINT / 1|2|3");
   EXPECT_EQ(Show("\"it's \"\"x\"\"\",\"b\nc\"\n1,2\n"), "it's \"x\" BIGINT, b\nc BIGINT / 1|2");
   EXPECT_EQ(Show("a,b\n"), "a VARCHAR, b VARCHAR");
+  EXPECT_EQ(Show("\v"), "column0 VARCHAR");
+  EXPECT_EQ(Show("\xEF\xBB\xBF\"x,y\",1\n"), "column0 VARCHAR, column1 BIGINT / x,y|1");
 }
 
 TEST(Csv, FindsTheDelimiter) {
