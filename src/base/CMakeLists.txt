@@ -13,3 +13,7 @@ foxtail_test(sql_lexer_test SOURCES sql_lexer_test.cc utf8_test.cc DEPS foxtail_
 foxtail_fuzzer(sql_lexer_fuzz SOURCES sql_lexer_fuzz.cc DEPS foxtail_sql_lexer SEEDS sql_lexer_seeds)
 
 add_subdirectory(settings)
+
+foxtail_test(base_test
+  SOURCES child_process_test.cc connection_server_test.cc text_test.cc
+  DEPS foxtail_base)

@@ -3,3 +3,5 @@ foxtail_library(foxtail_engines
   DEPS foxtail_arrow_support foxtail_settings)
 
 add_subdirectory(embedded)
+
+foxtail_test(engines_test SOURCES registry_test.cc DEPS foxtail_engines)

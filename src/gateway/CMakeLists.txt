@@ -4,3 +4,9 @@ foxtail_library(foxtail_gateway
     operation_log.cc result_cursor.cc session.cc session_settings.cc spool.cc statement_runner.cc
     variables.cc
   DEPS foxtail_engines foxtail_sql_lexer)
+
+foxtail_test(gateway_test
+  SOURCES gateway_test.cc result_cursor_test.cc session_settings_test.cc statement_text_test.cc
+  DEPS foxtail_gateway)
+foxtail_fuzzer(statement_text_fuzz
+  SOURCES statement_text_fuzz.cc DEPS foxtail_gateway SEEDS fuzz_seeds)

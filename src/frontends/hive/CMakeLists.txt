@@ -5,3 +5,7 @@ foxtail_library(foxtail_hive_frontend
     arrow_page.cc connection.cc frontend.cc replies.cc requests.cc result_schema.cc row_set.cc
     service.cc
   DEPS foxtail_gateway foxtail_hive_idl foxtail_hive_inbound foxtail_value_text)
+
+foxtail_test(hive_frontend_test SOURCES inbound_test.cc row_set_test.cc DEPS foxtail_hive_frontend)
+foxtail_fuzzer(sasl_framing_fuzz
+  SOURCES sasl_framing_fuzz.cc DEPS foxtail_hive_inbound SEEDS fuzz_seeds)

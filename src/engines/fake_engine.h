@@ -1,0 +1,158 @@
+#pragma once
+
+#include <arrow/type.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <utility>
+
+#include "base/error.h"
+#include "engines/engine.h"
+
+// Engines for tests of the code that drives engines, which block and fail on cue.
+namespace foxtail::engines {
+
+// Holds callers until it is opened or they are stopped.
+class Gate {
+ public:
+  void Set(bool open) {
+    const std::scoped_lock lock(mutex_);
+    open_ = open;
+    changed_.notify_all();
+  }
+
+  void Pass(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    ++waiting;
+    const bool passed = changed_.wait(lock, stop, [this] { return open_; });
+    --waiting;
+    if (!passed) throw Error(ErrorKind::kCancelled, "stopped at the gate");
+  }
+
+  std::atomic<int> waiting{0};
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  bool open_ = true;
+};
+
+// What all the fakes of one test share.
+struct FakeWorld {
+  Gate launches;
+  Gate statements;
+  Gate fetches;
+  std::atomic<bool> launches_fail{false};
+  std::atomic<bool> fetches_fail{false};
+  std::atomic<int> launched{0};
+  std::atomic<int> running{0};
+  std::atomic<int> open_sessions{0};
+  std::atomic<int> open_streams{0};
+};
+
+// The numbers from 0, in one column.
+class CountingStream final : public BatchStream {
+ public:
+  CountingStream(FakeWorld& world, std::int64_t rows, std::int64_t batch_rows)
+      : world_(world), rows_(rows), batch_rows_(batch_rows) {
+    ++world_.open_streams;
+  }
+  ~CountingStream() override { --world_.open_streams; }
+
+  static SchemaPtr Schema() { return arrow::schema({arrow::field("n", arrow::int64())}); }
+
+  BatchPtr Next(Call& call) override {
+    world_.fetches.Pass(call.stop_token());
+    if (world_.fetches_fail) throw Error::Sql("22012", "failed half-way");
+    std::vector<Row> rows;
+    while (next_ < rows_ && std::ssize(rows) < batch_rows_) rows.push_back({next_++});
+    return rows.empty() ? nullptr : MakeBatch(Schema(), rows);
+  }
+
+  [[nodiscard]] bool exhausted() const override { return next_ == rows_; }
+
+ private:
+  FakeWorld& world_;
+  std::int64_t rows_;
+  std::int64_t batch_rows_;
+  std::int64_t next_ = 0;
+};
+
+// A statement is the number of rows to count. The option "refused" cannot be set.
+class FakeSession final : public EngineSession {
+ public:
+  FakeSession(FakeWorld& world, Settings options) : world_(world), options_(std::move(options)) {
+    ++world_.open_sessions;
+  }
+  ~FakeSession() override { --world_.open_sessions; }
+
+  Result Execute(const std::string& sql, Call& call) override {
+    world_.statements.Pass(call.stop_token());
+    return {.schema = CountingStream::Schema(),
+            .rest = std::make_unique<CountingStream>(world_, std::stoll(sql), 10)};
+  }
+
+  void SetOption(const std::string& key, const std::optional<std::string>& value,
+                 Call& /*call*/) override {
+    if (key == "refused") throw Error(ErrorKind::kDenied, "the engine refuses");
+    options_[key] = value.value_or("");
+  }
+
+  Settings Options(Call& /*call*/) override { return options_; }
+  std::vector<std::string> ListDatabases(Call& /*call*/) override { return {"default"}; }
+  std::vector<FunctionInfo> ListFunctions(Call& /*call*/) override { return {}; }
+  std::vector<TableInfo> ListTables(const std::string& /*database_pattern*/,
+                                    const std::string& /*table_pattern*/, bool /*with_columns*/,
+                                    Call& /*call*/) override {
+    return {};
+  }
+
+ private:
+  FakeWorld& world_;
+  Settings options_;
+};
+
+class FakeEngine final : public Engine {
+ public:
+  explicit FakeEngine(FakeWorld& world) : world_(world) { ++world_.running; }
+
+  [[nodiscard]] const EngineInfo& info() const override { return info_; }
+
+  std::unique_ptr<EngineSession> OpenSession(const std::string& /*user*/,
+                                             const std::string& /*database*/,
+                                             const Settings& settings, Call& /*call*/) override {
+    return std::make_unique<FakeSession>(world_, settings);
+  }
+
+  std::optional<std::string> Ending() override {
+    return stopped_ ? std::optional<std::string>("ended") : std::nullopt;
+  }
+
+  void Stop() override {
+    if (!stopped_.exchange(true)) --world_.running;
+  }
+
+ private:
+  FakeWorld& world_;
+  EngineInfo info_{.product = "Fake"};
+  std::atomic<bool> stopped_{false};
+};
+
+class FakeLauncher final : public Launcher {
+ public:
+  explicit FakeLauncher(FakeWorld& world) : world_(world) {}
+
+  std::shared_ptr<Engine> Launch(const LaunchRequest& /*request*/,
+                                 const std::stop_token& stop) override {
+    ++world_.launched;
+    world_.launches.Pass(stop);
+    if (world_.launches_fail) throw Error(ErrorKind::kUnavailable, "the end of its log");
+    return std::make_shared<FakeEngine>(world_);
+  }
+
+ private:
+  FakeWorld& world_;
+};
+
+}  // namespace foxtail::engines

@@ -1,0 +1,184 @@
+#include "engines/registry.h"
+
+#include <thread>
+
+#include "base/error_testing.h"
+#include "base/eventually.h"
+#include "engines/fake_engine.h"
+#include "engines/settings.h"
+
+namespace foxtail::engines {
+namespace {
+
+using namespace std::chrono_literals;
+using LeasePtr = std::unique_ptr<EngineRegistry::Lease>;
+
+const Settings kPerConnection = {{kShareLevel.key(), "CONNECTION"}};
+
+class RegistryTest : public ::testing::Test {
+ protected:
+  LeasePtr Ready(const std::string& user, const Settings& settings = {}) {
+    LeasePtr lease = registry_.Acquire(user, settings);
+    std::ignore = lease->Await({});
+    return lease;
+  }
+
+  static auto Awaiting(const LeasePtr& lease) {
+    return [&lease] { std::ignore = lease->Await({}); };
+  }
+
+  void SweepAfter(Duration time) {
+    clock_.Advance(time);
+    registry_.Sweep();
+  }
+
+  bool RunningSettlesAt(int count) const {
+    return Eventually([&] { return world_.running == count; });
+  }
+
+  ManualClock clock_;
+  FakeWorld world_;
+  FakeWorld other_world_;
+  EngineRegistry registry_{clock_,
+                           {{kMaxLaunches.key(), "2"}, {kMaxEngines.key(), "6"}},
+                           {{"DUCKDB", std::make_shared<FakeLauncher>(world_)},
+                            {"TRINO", std::make_shared<FakeLauncher>(other_world_)}}};
+};
+
+TEST(Placement, NamesTheEngineForEachShareLevel) {
+  const auto name = [](const std::string& user, Settings settings) {
+    settings[kGroupMapping.key()] = "ann=sales,hr;root=";
+    return CandidateKeys(user, settings).back().ToString();
+  };
+  EXPECT_EQ(name("ann", {}), "DUCKDB/USER/ann/default");
+  EXPECT_EQ(name("ann", {{kShareLevel.key(), "group"}}), "DUCKDB/GROUP/sales/default");
+  EXPECT_EQ(name("sales", {{kShareLevel.key(), "GROUP"}}), "DUCKDB/USER/sales/default");
+  EXPECT_EQ(name("ann", {{kShareLevel.key(), "SERVER_LOCAL"}}), "DUCKDB/SERVER/default");
+  EXPECT_EQ(name("ann", {{kPoolSize.key(), "50"}}), "DUCKDB/USER/ann/engine-pool-8");
+  EXPECT_EQ(name("ann", {{kPoolSize.key(), "2"}, {kSubdomain.key(), "ETL"}}), "DUCKDB/USER/ann/etl");
+  EXPECT_EQ(CandidateKeys("root", {{kShareLevel.key(), "GROUP"}})[0].ToString(),
+            "DUCKDB/GROUP/root/default");
+}
+
+TEST_F(RegistryTest, ConcurrentFirstSessionsStartOneEngine) {
+  std::vector<LeasePtr> leases(50);
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(leases.size());
+    for (LeasePtr& lease : leases) threads.emplace_back([&] { lease = Ready("ann"); });
+  }
+  EXPECT_EQ(world_.launched, 1);
+  for (const LeasePtr& lease : leases) EXPECT_EQ(lease->engine_id(), leases[0]->engine_id());
+}
+
+TEST_F(RegistryTest, AFailedLaunchReachesEveryWaiterAndIsTriedAfresh) {
+  world_.launches.Set(false);
+  world_.launches_fail = true;
+  const LeasePtr first = registry_.Acquire("ann", {});
+  const LeasePtr second = registry_.Acquire("ann", {});
+  world_.launches.Set(true);
+  EXPECT_THAT(Awaiting(first), FailsWith("failed to start: the end of its log"));
+  EXPECT_THAT(Awaiting(second), FailsWith("failed to start: the end of its log"));
+  EXPECT_EQ(world_.launched, 1);
+  world_.launches_fail = false;
+  EXPECT_NE(Ready("ann")->engine_id(), first->engine_id());
+}
+
+TEST_F(RegistryTest, LaunchesAreBoundedForEachTypeAndAllTimeOutTogether) {
+  world_.launches.Set(false);
+  std::vector<LeasePtr> leases;
+  for (const char* user : {"a", "b", "c", "d"}) leases.push_back(registry_.Acquire(user, {}));
+  ASSERT_TRUE(Eventually([&] { return world_.launches.waiting == 2; }));
+  Ready("e", {{kEngineType.key(), "TRINO"}});
+
+  SweepAfter(3min);
+  EXPECT_THAT(Awaiting(leases[0]), FailsWith("not ready within 180000 ms"));
+  EXPECT_THAT(Awaiting(leases[1]), FailsWith("stopped at the gate"));
+  EXPECT_THAT(Awaiting(leases[3]), FailsWith("behind other launches"));
+  EXPECT_EQ(world_.launched, 2);
+  EXPECT_EQ(world_.running, 0);
+}
+
+TEST_F(RegistryTest, WaitingLaunchesRunAsOthersEnd) {
+  world_.launches.Set(false);
+  std::vector<LeasePtr> leases;
+  for (const char* user : {"a", "b", "c", "d", "e"}) leases.push_back(registry_.Acquire(user, {}));
+  leases.pop_back();  // Nobody wants this one any more.
+  world_.launches.Set(true);
+  for (const LeasePtr& lease : leases) Awaiting(lease)();
+  EXPECT_EQ(world_.launched, 4);
+}
+
+TEST_F(RegistryTest, AnEngineStopsOnlyAfterIdlingWithoutSessions) {
+  LeasePtr lease = Ready("ann");
+  SweepAfter(10h);
+  lease.reset();
+  SweepAfter(29min);
+  EXPECT_EQ(registry_.engine_count(), 1U);
+  SweepAfter(1min);
+  EXPECT_TRUE(RunningSettlesAt(0));
+}
+
+TEST_F(RegistryTest, AConnectionsEngineEndsWithItAtEveryStep) {
+  Ready("ann", kPerConnection);
+  EXPECT_TRUE(RunningSettlesAt(0));
+
+  world_.launches.Set(false);
+  LeasePtr starting = registry_.Acquire("ann", kPerConnection);
+  ASSERT_TRUE(Eventually([&] { return world_.launches.waiting == 1; }));
+  starting.reset();
+  EXPECT_TRUE(Eventually([&] { return world_.launches.waiting == 0; }));
+  EXPECT_EQ(registry_.engine_count(), 0U);
+}
+
+TEST_F(RegistryTest, ALingeringEngineServesItsUsersNextConnectionAlone) {
+  Settings settings = kPerConnection;
+  settings[kConnectionLinger.key()] = "10s";
+  const std::string first = Ready("ann", settings)->engine_id();
+  EXPECT_NE(Ready("bob", settings)->engine_id(), first);
+  LeasePtr next = Ready("ann", settings);
+  EXPECT_EQ(next->engine_id(), first);
+  EXPECT_NE(Ready("ann", settings)->engine_id(), first);
+  next.reset();
+  SweepAfter(10s);
+  EXPECT_TRUE(RunningSettlesAt(0));
+}
+
+TEST_F(RegistryTest, APoolGrowsOnDemandAndPicksTheLeastBusy) {
+  const Settings pool = {{kPoolSize.key(), "2"}};
+  Ready("ann", pool);
+  const LeasePtr first = Ready("ann", pool);
+  EXPECT_EQ(world_.launched, 1);
+  const LeasePtr second = Ready("ann", pool);
+  ASSERT_NE(first->engine_id(), second->engine_id());
+
+  auto busy = first->MarkBusy();
+  const LeasePtr third = Ready("ann", pool);
+  EXPECT_EQ(third->engine_id(), second->engine_id());
+  EXPECT_EQ(Ready("ann", pool)->engine_id(), second->engine_id());
+  busy.reset();
+  EXPECT_EQ(Ready("ann", pool)->engine_id(), first->engine_id());
+}
+
+TEST_F(RegistryTest, ADeadEngineIsReplacedWithoutWaitingForASweep) {
+  const LeasePtr lease = Ready("ann");
+  lease->Await({})->Stop();
+  EXPECT_NE(Ready("ann")->engine_id(), lease->engine_id());
+}
+
+TEST_F(RegistryTest, AtTheLimitAnIdleEngineMakesRoomOrTheSessionIsRefused) {
+  std::vector<LeasePtr> leases;
+  for (const char* user : {"a", "b", "c", "d", "e", "f"}) leases.push_back(Ready(user));
+  EXPECT_THAT([&] { Ready("g"); }, FailsWith("limit of 6 engines"));
+  leases[2].reset();
+  Ready("g");
+  EXPECT_TRUE(RunningSettlesAt(6));
+}
+
+TEST_F(RegistryTest, AnAbsentTypeNamesThoseThereAre) {
+  EXPECT_THAT([&] { Ready("ann", {{kEngineType.key(), "HIVE_SQL"}}); },
+              FailsWith("no HIVE_SQL engine. Set foxtail.engine.type to DUCKDB or TRINO"));
+}
+
+}  // namespace
+}  // namespace foxtail::engines

@@ -1,0 +1,1 @@
+/* a */ SET SESSION `a.b` TO '${x}' ${hivevar:y}; -- c

@@ -1,0 +1,266 @@
+#include "gateway/gateway.h"
+
+#include <arrow/array.h>
+#include <arrow/record_batch.h>
+
+#include <future>
+
+#include "base/error_testing.h"
+#include "base/eventually.h"
+#include "base/files.h"
+#include "engines/fake_engine.h"
+#include "engines/settings.h"
+#include "gateway/settings.h"
+
+namespace foxtail::gateway {
+namespace {
+
+using namespace std::chrono_literals;
+using enum OperationState;
+using ::testing::HasSubstr;
+
+Caller As(const std::string& user) {
+  return [user](const std::string& login) { return login == user; };
+}
+
+class GatewayTest : public ::testing::Test {
+ protected:
+  GatewayTest() {
+    engines::DeclareSettings(registry_);
+    DeclareSettings(registry_);
+  }
+
+  void Start(const ClientSettings& settings = {}) {
+    for (const auto& [key, value] : settings) configuration_.Set(key, value, "test");
+    gateway_.emplace(configuration_, clock_,
+                     engines::Launchers{{"DUCKDB", std::make_shared<engines::FakeLauncher>(world_)}},
+                     folder_.path());
+  }
+
+  SessionPtr Open(const std::string& user = "ann", const std::string& address = "::1") {
+    const auto opened = gateway_->OpenSession({.identity = {user, user, address}});
+    std::ignore = opened.launch->AwaitSchema();
+    return opened.session;
+  }
+
+  OperationPtr Finished(const SessionPtr& session, const std::string& sql) {
+    OperationPtr operation = gateway_->Execute(session, {.sql = sql});
+    std::ignore = operation->AwaitSchema();
+    return operation;
+  }
+
+  // The second column of the first row.
+  std::string ValueOf(const SessionPtr& session, const std::string& sql) {
+    const Page page = Finished(session, sql)->Fetch(Orientation::kNext, 1);
+    return static_cast<const arrow::StringArray&>(*page.batches[0]->column(1)).GetString(0);
+  }
+
+  static OperationState StateOf(const OperationPtr& operation) {
+    return operation->AwaitStatus({}).state;
+  }
+
+  static auto Fetching(const OperationPtr& operation) {
+    return [operation] { return operation->Fetch(Orientation::kNext, 10).rows; };
+  }
+
+  void SweepAfter(Duration time) {
+    clock_.Advance(time);
+    gateway_->Sweep();
+  }
+
+  SettingRegistry registry_;
+  Configuration configuration_{registry_};
+  ManualClock clock_;
+  engines::FakeWorld world_;
+  TemporaryFolder folder_;
+  std::optional<Gateway> gateway_;
+};
+
+TEST_F(GatewayTest, AHandleNeedsItsSecretAndItsUser) {
+  Start();
+  const SessionPtr session = Open();
+  const Handle own = session->handle();
+  const Handle operation = Finished(session, "1")->handle();
+  EXPECT_EQ(gateway_->FindSession(own, As("ann")), session);
+  EXPECT_EQ(gateway_->FindOperation(operation, As("ann")).session, session);
+
+  const auto refused = FailsWith("unknown, closed, expired or another user's");
+  EXPECT_THAT([&] { return gateway_->FindSession(own, As("bob")); }, refused);
+  EXPECT_THAT([&] { return gateway_->FindSession({own.id, own.id}, As("ann")); }, refused);
+  EXPECT_THAT([&] { return gateway_->FindSession(operation, As("ann")); }, refused);
+  EXPECT_THAT([&] { return gateway_->FindOperation(operation, As("bob")); }, refused);
+  EXPECT_THAT([&] { return gateway_->FindOperation({operation.id, own.secret}, As("ann")); },
+              refused);
+}
+
+TEST_F(GatewayTest, AStatementWaitsForTheLaunchAndSharesItsFailure) {
+  Start();
+  world_.launches.Set(false);
+  world_.launches_fail = true;
+  const OpenedSession opened = gateway_->OpenSession({.identity = {"ann", "ann", "::1"}});
+  const OperationPtr statement = gateway_->Execute(opened.session, {.sql = "1"});
+  EXPECT_EQ(StateOf(statement), kRunning);
+  world_.launches.Set(true);
+  EXPECT_THAT(Fetching(statement), FailsWith("the end of its log"));
+}
+
+TEST_F(GatewayTest, CancelStopsAStatementOrAStreamButNotAWholeResult) {
+  Start();
+  const SessionPtr session = Open();
+  const OperationPtr whole = Finished(session, "5");
+  EXPECT_EQ(Fetching(whole)(), 5);
+  whole->Cancel();
+  EXPECT_EQ(StateOf(whole), kFinished);
+
+  const OperationPtr streaming = Finished(session, "1000");
+  streaming->Cancel();
+  EXPECT_THAT(Fetching(streaming), FailsWith("cancelled"));
+  EXPECT_TRUE(Eventually([&] { return world_.open_streams == 0; }));
+
+  world_.statements.Set(false);
+  const OperationPtr running = gateway_->Execute(session, {.sql = "1"});
+  ASSERT_TRUE(Eventually([&] { return world_.statements.waiting == 1; }));
+  running->Cancel();
+  EXPECT_EQ(StateOf(running), kCancelled);
+  EXPECT_TRUE(Eventually([&] { return world_.statements.waiting == 0; }));
+}
+
+TEST_F(GatewayTest, TheShorterTimeoutApplies) {
+  Start({{kQueryTimeout.key(), "10s"}});
+  const SessionPtr session = Open();
+  world_.statements.Set(false);
+  const OperationPtr hasty = gateway_->Execute(session, {.sql = "1", .timeout = 2s});
+  const OperationPtr patient = gateway_->Execute(session, {.sql = "1", .timeout = 60s});
+  SweepAfter(2s);
+  EXPECT_EQ(StateOf(hasty), kTimedOut);
+  EXPECT_EQ(StateOf(patient), kRunning);
+  SweepAfter(8s);
+  EXPECT_THAT(Fetching(patient), FailsWith("timed out after 10 s"));
+}
+
+TEST_F(GatewayTest, TheTimeoutCountsTheEnginesTimeInFetchesButNotTheClients) {
+  Start({{kQueryTimeout.key(), "10s"}});
+  const OperationPtr operation = Finished(Open(), "1000");
+  SweepAfter(1h);
+  EXPECT_EQ(Fetching(operation)(), 10);
+  world_.fetches.Set(false);
+  auto fetch = std::async(std::launch::async, Fetching(operation));
+  ASSERT_TRUE(Eventually([&] { return world_.fetches.waiting == 1; }));
+  SweepAfter(10s);
+  EXPECT_THAT([&] { fetch.get(); }, FailsWith("timed out"));
+}
+
+TEST_F(GatewayTest, ACutOffResultNeverLooksComplete) {
+  Start();
+  const OperationPtr operation = Finished(Open(), "1000");
+  EXPECT_EQ(Fetching(operation)(), 10);
+  world_.fetches_fail = true;
+  EXPECT_THAT(Fetching(operation), FailsWith("half-way"));
+  world_.fetches_fail = false;
+  EXPECT_THAT(Fetching(operation), FailsWith("half-way"));
+  EXPECT_EQ(StateOf(operation), kFailed);
+}
+
+TEST_F(GatewayTest, IdleOperationsThenSessionsThenEnginesExpire) {
+  Start();
+  const SessionPtr session = Open();
+  const OperationPtr operation = Finished(session, "1000");
+  SweepAfter(2h);
+  std::ignore = gateway_->FindOperation(operation->handle(), As("ann"));
+  SweepAfter(2h);
+  EXPECT_EQ(StateOf(operation), kFinished);
+  SweepAfter(1h);
+  EXPECT_EQ(StateOf(operation), kClosed);
+  EXPECT_EQ(gateway_->session_count(), 1U);
+  SweepAfter(3h);
+  EXPECT_TRUE(Eventually([&] { return world_.open_sessions == 0 && world_.open_streams == 0; }));
+  EXPECT_EQ(gateway_->engine_count(), 1U);
+  SweepAfter(30min);
+  EXPECT_TRUE(Eventually([&] { return world_.running == 0; }));
+}
+
+TEST_F(GatewayTest, ARunningStatementKeepsItsSession) {
+  Start();
+  world_.statements.Set(false);
+  const OperationPtr operation = gateway_->Execute(Open(), {.sql = "1"});
+  SweepAfter(100h);
+  EXPECT_EQ(StateOf(operation), kRunning);
+}
+
+TEST_F(GatewayTest, SessionLimitsCountUsersAndAddresses) {
+  Start({{kMaxSessionsPerUser.key(), "2"},
+         {kMaxSessionsPerUserAddress.key(), "1"},
+         {kMaxSessionsPerAddress.key(), "2"},
+         {kMaxSessions.key(), "5"},
+         {kUnlimitedUsers.key(), "etl"},
+         {kDeniedUsers.key(), "gone"},
+         {kDeniedAddresses.key(), "127.0.0.9"}});
+  EXPECT_THAT([&] { Open("gone"); }, FailsWith(kDeniedUsers.key()));
+  EXPECT_THAT([&] { Open("etl", "127.0.0.9"); }, FailsWith(kDeniedAddresses.key()));
+  EXPECT_THAT([&] { Open("a\nb"); }, FailsWith("not a user name"));
+  const SessionPtr first = Open("ann", "127.0.0.1");
+  EXPECT_THAT([&] { Open("ann", "127.0.0.1"); }, FailsWith("per.user.ipaddress)"));
+  Open("ann", "127.0.0.2");
+  EXPECT_THAT([&] { Open("ann", "127.0.0.3"); }, FailsWith("per.user)"));
+  Open("bob", "127.0.0.2");
+  EXPECT_THAT([&] { Open("cy", "127.0.0.2"); }, FailsWith("per.ipaddress)"));
+  Open("etl", "127.0.0.2");
+  Open("etl", "127.0.0.2");
+  EXPECT_THAT([&] { Open("etl"); }, FailsWith(kMaxSessions.key()));
+  gateway_->CloseSession(first->handle().id, "test");
+  Open("ann", "127.0.0.1");
+}
+
+TEST_F(GatewayTest, AtTheOperationLimitOnlyASpentOneMakesRoom) {
+  Start({{kMaxOperationsPerSession.key(), "2"}});
+  const SessionPtr session = Open();
+  const OperationPtr unread = Finished(session, "5");
+  const OperationPtr read = Finished(session, "5");
+  EXPECT_THAT([&] { Finished(session, "5"); }, FailsWith("limit of 2 open operations"));
+  Fetching(read)();
+  Finished(session, "5");
+  EXPECT_EQ(StateOf(read), kClosed);
+  EXPECT_EQ(Fetching(unread)(), 5);
+}
+
+TEST_F(GatewayTest, ASettingChangesOnlyIfTheEngineAgrees) {
+  Start();
+  const SessionPtr session = Open();
+  EXPECT_EQ(ValueOf(session, "SET a.b=1"), "1");
+  EXPECT_THAT([&] { Finished(session, "SET refused=1"); }, FailsWith("the engine refuses"));
+  EXPECT_EQ(ValueOf(session, "SET refused"), "<undefined>");
+  EXPECT_EQ(ValueOf(session, "SET hivevar:rows=${a.b}2"), "12");
+  EXPECT_EQ(Finished(session, "${rows}")->Fetch(Orientation::kNext, 100).rows, 12);
+  EXPECT_EQ(ValueOf(Open(), "SET a.b"), "<undefined>");
+}
+
+TEST_F(GatewayTest, DrainingRefusesNewWorkAndWaitsForUnreadRows) {
+  Start();
+  const SessionPtr session = Open();
+  const OperationPtr operation = Finished(session, "5");
+  gateway_->BeginDrain();
+  EXPECT_THAT([&] { Open(); }, FailsWith("shutting down"));
+  EXPECT_THAT([&] { Finished(session, "1"); }, FailsWith("shutting down"));
+  clock_.Advance(5s);
+  EXPECT_FALSE(gateway_->Drained());
+  EXPECT_EQ(Fetching(operation)(), 5);
+  EXPECT_FALSE(gateway_->Drained());
+  clock_.Advance(1s);
+  EXPECT_TRUE(gateway_->Drained());
+}
+
+TEST_F(GatewayTest, StoppingEndsEverythingWhereverItWaits) {
+  Start();
+  const SessionPtr session = Open();
+  world_.statements.Set(false);
+  world_.launches.Set(false);
+  const OperationPtr running = gateway_->Execute(session, {.sql = "1"});
+  std::ignore = gateway_->OpenSession({.identity = {"bob", "bob", "::1"}});
+  gateway_.reset();
+  EXPECT_THAT(running->AwaitStatus({}).error->what(), HasSubstr("the gateway is stopping"));
+  EXPECT_EQ(world_.running, 0);
+  EXPECT_EQ(world_.open_sessions, 0);
+}
+
+}  // namespace
+}  // namespace foxtail::gateway
