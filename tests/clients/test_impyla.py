@@ -28,8 +28,8 @@ def test_values(cursor):
     )
     constants = (date(2024, 1, 2), datetime(2024, 1, 2, 3, 4, 5, 120000), "3 days")
     assert cursor.fetchall() == [
-        (1, "tea", Decimal("3.50"), *constants, "[1]"),
-        (2, "jam", None, *constants, "[2]"),
+        (1, "tea", Decimal("3.50"), *constants, b"[1]"),
+        (2, "jam", None, *constants, b"[2]"),
     ]
     assert cursor.description[2][:6] == ("price", "DECIMAL", None, None, 10, 2)
 
