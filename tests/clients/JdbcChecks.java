@@ -190,9 +190,7 @@ public final class JdbcChecks {
   @Check
   void executeUpdate() throws SQLException {
     statement.executeUpdate("CREATE TEMPORARY TABLE t (n INT)");
-    int count = statement.executeUpdate("INSERT INTO t VALUES (1), (2), (3)");
-    // The older driver never asks for the count.
-    expect(connection.getMetaData().getDriverMajorVersion() < 4 ? 0 : 3, count);
+    expect(3, statement.executeUpdate("INSERT INTO t VALUES (1), (2), (3)"));
     expectRows(statement.executeQuery("SELECT sum(n) FROM t"), "6");
   }
 

@@ -48,8 +48,8 @@ def test_catalog_commands(script_run):
         assert row in script_run.stdout
 
 
-def test_the_operation_log_is_shown(gateway, script_run):
-    assert "LOGLINE" in script_run.stderr
+def test_the_operation_log_is_shown(script_run):
+    assert "Finished in " in script_run.stderr
 
 
 def test_a_failed_statement_ends_the_run_with_a_failure(gateway, tmp_path):

@@ -17,13 +17,14 @@ def tpch():
 @pytest.fixture(scope="module")
 def results(tpch, tmp_path_factory):
     scratch = tmp_path_factory.mktemp("tpch")
-    statements = [f"{sql};\nSELECT '{END_OF_ANSWER}';\n" for sql in tpch.queries.values()]
-    (scratch / "queries.sql").write_text("".join(statements))
+    statements = []  # Not in a file, whose lines beeline would echo among the answers.
+    for sql in tpch.queries.values():
+        statements += ["-e", sql, "-e", f"SELECT '{END_OF_ANSWER}'"]
     with Gateway(scratch / "home", tpch.folder) as gateway:
         run = beeline(
             gateway.jdbc_url,
             *("--silent=true", "--showHeader=false", "--outputformat=dsv"),
-            *("-f", scratch / "queries.sql"),
+            *statements,
             scratch=scratch,
         )
     assert run.returncode == 0, run.stderr
