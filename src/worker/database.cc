@@ -96,6 +96,7 @@ std::optional<std::string> Database::FatalError() const {
   return checker.IsInvalidated() ? std::optional(checker.InvalidatedMessage()) : std::nullopt;
 }
 
-std::string Database::Version() { return duckdb::DuckDB::LibraryVersion(); }
+// Without the leading "v", as JDBC drivers parse the number.
+std::string Database::Version() { return std::string(duckdb::DuckDB::LibraryVersion()).substr(1); }
 
 }  // namespace foxtail::worker

@@ -1,5 +1,7 @@
 """The main job: beeline runs TPC-H at scale factor 1 over a folder of Parquet files."""
 
+import re
+
 import pytest
 
 from tests.support.gateway import Gateway
@@ -7,6 +9,7 @@ from tests.support.java import beeline
 from tests.support.tpch import Tpch, difference
 
 END_OF_ANSWER = "end of answer"
+PROMPT = re.compile(r"0: jdbc:hive2://\S+> ")
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +31,7 @@ def results(tpch, tmp_path_factory):
             scratch=scratch,
         )
     assert run.returncode == 0, run.stderr
-    *answers, _ = run.stdout.split(END_OF_ANSWER)
+    *answers, _ = PROMPT.sub("", run.stdout).split(END_OF_ANSWER)
     return {
         number: [line.split("|") for line in answer.splitlines() if line.strip()]
         for number, answer in zip(tpch.queries, answers, strict=True)
