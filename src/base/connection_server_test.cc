@@ -70,9 +70,10 @@ class ConnectionServerTest : public ::testing::Test {
 
   ManualClock clock_;
   std::atomic<int> blocked_{0};
-  ConnectionServer server_{clock_,
-                           {.max_connections = 60, .max_pending_bytes = 1000, .patience = kPatience},
-                           [this](int socket) { return std::make_unique<Echo>(socket, blocked_); }};
+  ConnectionServer server_{
+      clock_,
+      {.max_connections = 60, .max_pending_bytes = 1000, .patience = kPatience},
+      [this](int socket) { return std::make_unique<Echo>(socket, blocked_); }};
 };
 
 TEST_F(ConnectionServerTest, PutsAMessageTogetherFromItsPieces) {

@@ -115,17 +115,17 @@ void Say(const std::string& text) {
 }
 
 void SayHowToConnect(const Endpoint& endpoint, const Home& home, const fs::path& data) {
-  Say(
-      fmt::format("Foxtail {0} is ready.\n"
-                  "  Home: {1}\n"
-                  "  Data: {2}\n"
-                  "Connect with:\n"
-                  "  foxtail sql -u jdbc:hive2://{3}/\n"
-                  "  beeline -u jdbc:hive2://{3}/\n"
-                  "  pyhive.hive.connect(host=\"{4}\", port={5})\n",
-                  Version(), home.root().string(),
-                  data.empty() ? "none; name a folder with --data" : data.string(),
-                  endpoint.ToString(), endpoint.host, endpoint.port));
+  Say(fmt::format(
+      "Foxtail {0} is ready.\n"
+      "  Home: {1}\n"
+      "  Data: {2}\n"
+      "Connect with:\n"
+      "  {6} sql -u jdbc:hive2://{3}/\n"
+      "  beeline -u jdbc:hive2://{3}/\n"
+      "  pyhive.hive.connect(host=\"{4}\", port={5})\n",
+      Version(), home.root().string(),
+      data.empty() ? "none; name a folder with --data" : data.string(), endpoint.ToString(),
+      endpoint.host, endpoint.port, (ProgramFolder() / "foxtail").string()));
 }
 
 void Drain(gateway::Gateway& gateway, const StopSignals& signals, const Clock& clock,
@@ -144,7 +144,6 @@ void Drain(gateway::Gateway& gateway, const StopSignals& signals, const Clock& c
 void Serve(const ServeOptions& options) {
   const StopSignals signals;
   TuneAllocator();
-  RaiseOpenFileLimit();
 
   Home home(options.home);
   const SettingRegistry registry = AllSettings();

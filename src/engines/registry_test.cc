@@ -55,7 +55,8 @@ TEST(Placement, NamesTheEngineForEachShareLevel) {
   EXPECT_EQ(name("sales", {{kShareLevel.key(), "GROUP"}}), "DUCKDB/USER/sales/default");
   EXPECT_EQ(name("ann", {{kShareLevel.key(), "SERVER_LOCAL"}}), "DUCKDB/SERVER/default");
   EXPECT_EQ(name("ann", {{kPoolSize.key(), "50"}}), "DUCKDB/USER/ann/engine-pool-8");
-  EXPECT_EQ(name("ann", {{kPoolSize.key(), "2"}, {kSubdomain.key(), "ETL"}}), "DUCKDB/USER/ann/etl");
+  EXPECT_EQ(name("ann", {{kPoolSize.key(), "2"}, {kSubdomain.key(), "ETL"}}),
+            "DUCKDB/USER/ann/etl");
   EXPECT_EQ(CandidateKeys("root", {{kShareLevel.key(), "GROUP"}})[0].ToString(),
             "DUCKDB/GROUP/root/default");
 }

@@ -31,9 +31,9 @@ std::vector<std::string> Texts(const TypePtr& type, const std::string& json_valu
 TEST(ValueText, DatesAndTimestamps) {
   EXPECT_THAT(Texts(arrow::date32(), "19724, -1, 3672149, -719893, 2147483647"),
               ElementsAre("2024-01-02", "1969-12-31", "+12024-01-02", "-0001-01-01", "infinity"));
-  EXPECT_THAT(Texts(arrow::timestamp(TimeUnit::MICRO), "1704164645120000, 0, -1"),
-              ElementsAre("2024-01-02 03:04:05.12", "1970-01-01 00:00:00",
-                          "1969-12-31 23:59:59.999999"));
+  EXPECT_THAT(
+      Texts(arrow::timestamp(TimeUnit::MICRO), "1704164645120000, 0, -1"),
+      ElementsAre("2024-01-02 03:04:05.12", "1970-01-01 00:00:00", "1969-12-31 23:59:59.999999"));
   EXPECT_THAT(Texts(arrow::timestamp(TimeUnit::NANO), "1"),
               ElementsAre("1970-01-01 00:00:00.000000001"));
 }
@@ -78,8 +78,9 @@ TEST(ValueText, Intervals) {
   EXPECT_THAT(Texts(arrow::month_interval(), "14, -1"), ElementsAre("1-2", "-0-1"));
   EXPECT_THAT(Texts(arrow::duration(TimeUnit::MICRO), "-93784500000"),
               ElementsAre("-1 02:03:04.500000000"));
-  EXPECT_THAT(Texts(arrow::month_day_nano_interval(), "[14,3,0], [0,0,0], [0,0,-3660500000000]"),
-              ElementsAre("1 years 2 months 3 days", "0 seconds", "-1 hours -1 minutes -0.5 seconds"));
+  EXPECT_THAT(
+      Texts(arrow::month_day_nano_interval(), "[14,3,0], [0,0,0], [0,0,-3660500000000]"),
+      ElementsAre("1 years 2 months 3 days", "0 seconds", "-1 hours -1 minutes -0.5 seconds"));
 }
 
 TEST(ValueText, NestedValues) {

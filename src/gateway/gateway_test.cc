@@ -32,9 +32,10 @@ class GatewayTest : public ::testing::Test {
 
   void Start(const ClientSettings& settings = {}) {
     for (const auto& [key, value] : settings) configuration_.Set(key, value, "test");
-    gateway_.emplace(configuration_, clock_,
-                     engines::Launchers{{"DUCKDB", std::make_shared<engines::FakeLauncher>(world_)}},
-                     folder_.path());
+    gateway_.emplace(
+        configuration_, clock_,
+        engines::Launchers{{"DUCKDB", std::make_shared<engines::FakeLauncher>(world_)}},
+        folder_.path());
   }
 
   SessionPtr Open(const std::string& user = "ann", const std::string& address = "::1") {

@@ -30,10 +30,10 @@ class ResultCursorTest : public ::testing::Test {
  protected:
   void Open(std::int64_t rows, std::int64_t batch_rows,
             const CursorLimits& limits = {.rewind_bytes = kPlenty}) {
-    cursor_.emplace(
-        engines::Result{.schema = engines::CountingStream::Schema(),
-                        .rest = std::make_unique<engines::CountingStream>(world_, rows, batch_rows)},
-        limits, clock_, space_, call_);
+    cursor_.emplace(engines::Result{.schema = engines::CountingStream::Schema(),
+                                    .rest = std::make_unique<engines::CountingStream>(world_, rows,
+                                                                                      batch_rows)},
+                    limits, clock_, space_, call_);
   }
 
   Numbers Fetch(Orientation orientation, std::int64_t max_rows) {

@@ -34,7 +34,8 @@ TEST_F(SessionSettingsTest, EachPlaceOverridesTheOneBeforeAndResetGoesBackToTheC
 }
 
 TEST_F(SessionSettingsTest, EverySpellingOfARestrictedKeyIsRefused) {
-  SessionSettings settings = Given({{kRestrictList.key(), "kyuubi.engine.share.level,spark.sql.*"}});
+  SessionSettings settings =
+      Given({{kRestrictList.key(), "kyuubi.engine.share.level,spark.sql.*"}});
   for (const char* key :
        {"foxtail.engine.share.level", "KYUUBI.Engine.Share.Level", " kyuubi.engine.share.level",
         "set:hivevar:kyuubi.engine.share.level", "set:system:foxtail.engine.share.level",

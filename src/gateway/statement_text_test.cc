@@ -15,7 +15,7 @@ std::string WithX(std::string_view sql, const std::string& value, std::size_t ma
 }
 
 TEST(Variables, OnlyKnownNamesOutsideCommentsAreReplacedAndOnlyOnce) {
-  EXPECT_EQ(WithX("${x}${y} $${x} `t${x}` -- ${x}\n${x", "a"), "a${y} $a `ta` -- ${x}\n${x");
+  EXPECT_EQ(WithX("${x}${y} ${${x}} `t${x}` -- ${x}\n${x", "a"), "a${y} ${a} `ta` -- ${x}\n${x");
   EXPECT_EQ(WithX("${x}", "${x}"), "${x}");
 }
 
@@ -28,9 +28,8 @@ TEST(Variables, AValueNeverLeavesItsQuotes) {
   EXPECT_TRUE(rc::check([] {
     const auto value =
         *rc::gen::container<std::string>(rc::gen::elementOf(std::string("a'\"`\\$;-%\n")));
-    const std::string sql =
-        WithX(*rc::gen::element<std::string>("'<${x}>'", "r'<${x}>'", "`<${x}>`", "\"<${x}>\""),
-              value);
+    const std::string sql = WithX(
+        *rc::gen::element<std::string>("'<${x}>'", "r'<${x}>'", "`<${x}>`", "\"<${x}>\""), value);
     SqlLexer lexer(sql);
     RC_ASSERT(lexer.Next()->Value() == "<" + value + ">");
     RC_ASSERT(!lexer.Next());

@@ -64,7 +64,8 @@ TEST_F(ConfigurationTest, ASafeguardIsNeverIgnoredHoweverItIsSpelt) {
   for (const auto& [key, value] : cases) {
     EXPECT_THAT(Giving(key, value), FailsWith("would weaken security")) << key;
   }
-  EXPECT_THAT(Giving("kyuubi.user.deny.lst", "a"), FailsWith("Did you mean foxtail.user.deny.list"));
+  EXPECT_THAT(Giving("kyuubi.user.deny.lst", "a"),
+              FailsWith("Did you mean foxtail.user.deny.list"));
 }
 
 TEST_F(ConfigurationTest, AFileNamesItsLines) {

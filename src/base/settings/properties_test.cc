@@ -19,10 +19,15 @@ Entries Parse(std::string_view text) {
 }
 
 TEST(Properties, EveryWayOfSavingReadsAlike) {
-  for (const std::string& text :
-       {"a=1\nb=é"s, "a = 1 \r\n\r\nb: é\r\n"s, "a\t1\r  b   é\r"s, "\xEF\xBB\xBF" "a=1\nb=é\n"s,
-        "# note \\\n! note\na=1\nb=\\u00e9"s, "a=\\\n   1\nb=é"s,
-        "\xFF\xFE" "a\0=\0" "1\0\n\0b\0=\0\xE9\0"s, "\xFE\xFF\0a\0=\0" "1\0\n\0b\0=\0\xE9"s}) {
+  for (const std::string& text : {"a=1\nb=é"s, "a = 1 \r\n\r\nb: é\r\n"s, "a\t1\r  b   é\r"s,
+                                  "\xEF\xBB\xBF"
+                                  "a=1\nb=é\n"s,
+                                  "# note \\\n! note\na=1\nb=\\u00e9"s, "a=\\\n   1\nb=é"s,
+                                  "\xFF\xFE"
+                                  "a\0=\0"
+                                  "1\0\n\0b\0=\0\xE9\0"s,
+                                  "\xFE\xFF\0a\0=\0"
+                                  "1\0\n\0b\0=\0\xE9"s}) {
     EXPECT_EQ(Parse(text), (Entries{{"a", "1"}, {"b", "é"}})) << text;
   }
 }

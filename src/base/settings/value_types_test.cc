@@ -9,11 +9,20 @@ namespace foxtail::value_types {
 namespace {
 
 TEST(TimeSpan, ReadsIsoUnitsAndMilliseconds) {
-  const std::pair<const char*, std::int64_t> cases[] = {
-      {"PT30M", 1'800'000}, {"pt0.25s", 250}, {"P1DT1H1M1S", 90'061'000}, {"P2D", 172'800'000},
-      {"1500", 1500},       {"45s", 45'000},  {"2 h", 7'200'000},         {"100ms", 100},
-      {"1.1s", 1100},       {"-1", 0},        {"PT-1S", 0},               {"0.2", 1}};
-  for (const auto& [text, millis] : cases) EXPECT_EQ(TimeSpan().parse(text).count(), millis) << text;
+  const std::pair<const char*, std::int64_t> cases[] = {{"PT30M", 1'800'000},
+                                                        {"pt0.25s", 250},
+                                                        {"P1DT1H1M1S", 90'061'000},
+                                                        {"P2D", 172'800'000},
+                                                        {"1500", 1500},
+                                                        {"45s", 45'000},
+                                                        {"2 h", 7'200'000},
+                                                        {"100ms", 100},
+                                                        {"1.1s", 1100},
+                                                        {"-1", 0},
+                                                        {"PT-1S", 0},
+                                                        {"0.2", 1}};
+  for (const auto& [text, millis] : cases)
+    EXPECT_EQ(TimeSpan().parse(text).count(), millis) << text;
 }
 
 TEST(TimeSpan, RefusesWhatItWouldHaveToGuess) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/sockets.h"
@@ -26,8 +27,11 @@ std::unique_ptr<ConnectionServer> Serve(FileDescriptor listener, gateway::Gatewa
   const ConnectionOptions options{
       .max_call_bytes = static_cast<std::size_t>(kMaxMessageSize.Get(settings)),
       .patience = kClientTimeout.Get(settings)};
+  // Half of the descriptors are left for engines and results, so that a crowd of new clients
+  // cannot starve those who are in.
   const ConnectionLimits limits{
-      .max_connections = static_cast<std::size_t>(kMaxConnections.Get(settings)),
+      .max_connections = std::min(static_cast<std::size_t>(kMaxConnections.Get(settings)),
+                                  RaiseOpenFileLimit() / 2),
       .max_pending_bytes = 4 * options.max_call_bytes,
       .patience = options.patience};
   auto server = std::make_unique<ConnectionServer>(clock, limits, [&gateway, options](int socket) {

@@ -26,8 +26,8 @@ bool IsNull(const std::string& bitmap, std::size_t row) {
 // The hand-written encoder against the generated decoder, over pages cut from several batches.
 TEST(RowSet, ThriftReadsBackEveryValueInBothLayouts) {
   EXPECT_TRUE(rc::check([](const std::vector<std::tuple<bool, std::int32_t, std::string>>& values) {
-    gateway::Page page{.schema = arrow::schema({arrow::field("n", arrow::int32()),
-                                                arrow::field("s", arrow::utf8())}),
+    gateway::Page page{.schema = arrow::schema(
+                           {arrow::field("n", arrow::int32()), arrow::field("s", arrow::utf8())}),
                        .first_row = 42,
                        .rows = std::ssize(values)};
     std::vector<Row> rows;

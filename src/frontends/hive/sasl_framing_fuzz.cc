@@ -20,7 +20,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       apache::thrift::protocol::TMessageType type{};
       std::int32_t sequence = 0;
       const std::size_t header = thrift->readMessageBegin(method, type, sequence);
-      if (header + thrift->skip(apache::thrift::protocol::T_STRUCT) != step.call.size()) std::abort();
+      if (header + thrift->skip(apache::thrift::protocol::T_STRUCT) != step.call.size())
+        std::abort();
     }
   } catch (const foxtail::Error& error) {
     if (error.kind() == foxtail::ErrorKind::kInternal) std::abort();

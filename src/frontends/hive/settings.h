@@ -19,7 +19,8 @@ inline const Setting kPort{"foxtail.frontend.thrift.binary.bind.port",
 
 inline const Setting kMaxConnections{"foxtail.frontend.thrift.max.connections",
                                      value_types::Integer(1), "25000", Scope::kGateway,
-                                     "Open connections, with or without a session."};
+                                     "Open connections, with or without a session. Half of the "
+                                     "hard limit on open files applies if that is lower."};
 
 inline const Setting kMaxMessageSize{"foxtail.frontend.thrift.max.message.size",
                                      value_types::Size(1024), "100MB", Scope::kGateway,
