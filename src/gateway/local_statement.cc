@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/sql_lexer.h"
@@ -17,15 +18,20 @@ namespace {
 }
 
 // The text without the blanks, comments and semicolons around it. A value may hold "--" or "/*",
-// as globs and JVM options do, so only a comment after a space or a semicolon counts as one.
+// as globs and JVM options do, so only a comment after a space or a semicolon counts as one. Like a
+// URL, it may also hold a semicolon with no space after it.
 std::string_view Stripped(std::string_view text) {
   const char* begin = nullptr;
   const char* end = nullptr;
+  bool after_semicolon = false;
   SqlLexer lexer(text);
   while (const auto token = lexer.Next()) {
-    const bool attached = token->text.data() == end;
+    after_semicolon |= token->IsSymbol(';');
     if (token->kind == TokenKind::kSpace || token->IsSymbol(';')) continue;
-    if (token->kind == TokenKind::kComment && !attached) continue;
+    if (token->kind == TokenKind::kComment && token->text.data() != end) continue;
+    if (std::exchange(after_semicolon, false) && token->text.data()[-1] != ';') {
+      SyntaxError("one statement at a time");
+    }
     if (begin == nullptr) begin = token->text.data();
     end = token->text.data() + token->text.size();
   }

@@ -1,5 +1,7 @@
 #include "gateway/session.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 namespace foxtail::gateway {
@@ -54,7 +56,7 @@ void Session::OpenInEngine(engines::EngineRegistry& registry, const std::string&
     }
     const std::scoped_lock lock(mutex_);
     if (failure_) throw Error(*failure_);
-    engine_ = {.id = lease->engine_id(), .name = lease->engine_name(), .info = engine->info()};
+    engine_ = engine;
     engine_session_ = std::move(opened);
     lease_ = std::move(lease);
     changed_.notify_all();
@@ -64,14 +66,14 @@ void Session::OpenInEngine(engines::EngineRegistry& registry, const std::string&
 
 Session::Attachment Session::Attach(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  AwaitLaunch(lock, stop);
+  AwaitEngine(lock, stop);
   return {.session = engine_session_, .busy = lease_->MarkBusy()};
 }
 
 EngineDescription Session::Describe(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  AwaitLaunch(lock, stop);
-  return engine_;
+  AwaitEngine(lock, stop);
+  return {.id = lease_->engine_id(), .name = lease_->engine_name(), .info = engine_->info()};
 }
 
 void Session::ChangeSetting(const std::string& key, const std::optional<std::string>& value,
@@ -107,16 +109,22 @@ void Session::Close() {
   std::unique_lock lock(mutex_);
   failure_ = Error(ErrorKind::kInvalidHandle, "The session is closed");
   const auto lease = std::move(lease_);
+  const auto engine = std::move(engine_);
   const auto engine_session = std::move(engine_session_);
   changed_.notify_all();
   lock.unlock();
 }
 
-void Session::AwaitLaunch(std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
+void Session::AwaitEngine(std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
   if (!changed_.wait(lock, stop, [this] { return engine_session_ || failure_; })) {
     throw Error(ErrorKind::kCancelled, "Stopped waiting for the engine");
   }
   if (failure_) throw Error(*failure_);
+  if (const auto ending = engine_->Ending()) {
+    throw Error(ErrorKind::kUnavailable,
+                fmt::format("This session's engine, {}, {}. Connect again to get a new one",
+                            lease_->engine_id(), *ending));
+  }
 }
 
 }  // namespace foxtail::gateway

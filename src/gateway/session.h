@@ -46,7 +46,8 @@ class Session {
   // Attach() and Describe() from then on.
   void Launch(engines::EngineRegistry& registry, const std::string& database, engines::Call& call);
 
-  // These wait for the launch.
+  // These wait for the launch, and throw if the engine has ended since. Connection pools rely on
+  // that when they test a connection.
   [[nodiscard]] Attachment Attach(const std::stop_token& stop);
   [[nodiscard]] EngineDescription Describe(const std::stop_token& stop);
 
@@ -60,7 +61,7 @@ class Session {
  private:
   void OpenInEngine(engines::EngineRegistry& registry, const std::string& database,
                     engines::Call& call);
-  void AwaitLaunch(std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
+  void AwaitEngine(std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
 
   const Handle handle_ = Handle::Random();
   const Identity identity_;
@@ -75,7 +76,7 @@ class Session {
   std::shared_ptr<engines::EngineSession> engine_session_;
   std::optional<Error> failure_;
   std::unique_ptr<engines::EngineRegistry::Lease> lease_;
-  EngineDescription engine_;
+  std::shared_ptr<engines::Engine> engine_;
 };
 
 }  // namespace foxtail::gateway

@@ -43,6 +43,7 @@ TEST(LocalStatement, SetIsReadInHivesAndDuckDbsForms) {
       {"SET a=1 -- why", "a=1"},
       {"SET a=/data/*/x--y", "a=/data/*/x--y"},
       {"SET a='x;y'", "a='x;y'"},
+      {"SET a=jdbc:x;y=z; -- url", "a=jdbc:x;y=z"},
       {"SET a=", "a="},
       {"SET `a.b`=1", "a.b=1"},
       {"SET SESSION a TO 1", "a=1"},
@@ -65,6 +66,7 @@ TEST(LocalStatement, OtherFormsAreToldApart) {
   for (const char* sql : {"", "SELECT 1", "SET VARIABLE a = 1", "RESET VARIABLE a", "SETTLE"}) {
     EXPECT_FALSE(ParseLocalStatement(sql)) << sql;
   }
+  EXPECT_THAT([] { return ParseLocalStatement("SET a=1; DROP TABLE t"); }, FailsWith("at a time"));
   EXPECT_THAT([] { return ParseLocalStatement("SET a b"); }, FailsWith("SET key=value"));
   EXPECT_THAT([] { return ParseLocalStatement("SET GLOBAL a=1"); }, FailsWith("leave out GLOBAL"));
 }

@@ -95,6 +95,8 @@ def test_a_dead_engine_fails_its_operations_and_is_replaced(start_gateway):
             with pytest.raises(HiveError, match="killed by signal 9") as caught:
                 attempt()
             assert caught.value.sql_state == "08S01"
+        with pytest.raises(HiveError, match="Connect again"):
+            session.call("GetInfo", infoType=17)  # How JDBC's isValid() asks.
         session.close()
 
 
