@@ -18,9 +18,9 @@
 namespace foxtail {
 namespace {
 
-constexpr std::uint64_t kStopId = 0;
-constexpr std::uint64_t kListenerId = 1;
-constexpr std::uint64_t kFirstConnectionId = 2;
+// Connections are numbered from 0.
+constexpr std::uint64_t kStopId = UINT64_MAX;
+constexpr std::uint64_t kListenerId = UINT64_MAX - 1;
 constexpr std::size_t kReadBytes = std::size_t{64} << 10;
 constexpr int kMaxPollers = 4;
 constexpr TimePoint kNotWaiting = TimePoint::max();
@@ -76,8 +76,7 @@ ConnectionServer::ConnectionServer(const Clock& clock, ConnectionLimits limits,
       stop_signal_(Created(eventfd(0, EFD_CLOEXEC))),
       input_poll_(Created(epoll_create1(EPOLL_CLOEXEC))),
       hangup_poll_(Created(epoll_create1(EPOLL_CLOEXEC))),
-      spare_(OpenSpare()),
-      next_id_(kFirstConnectionId) {
+      spare_(OpenSpare()) {
   Subscribe(input_poll_, EPOLL_CTL_ADD, stop_signal_.get(), EPOLLIN, kStopId);
   Subscribe(hangup_poll_, EPOLL_CTL_ADD, stop_signal_.get(), EPOLLIN, kStopId);
   threads_.Post([this] { Poll(); });
@@ -254,7 +253,8 @@ void ConnectionServer::CountPending(Connection& connection, std::size_t bytes) {
   const std::size_t counted = bytes - std::min(bytes, kReadBytes);
   const std::size_t before = std::exchange(connection.counted_bytes, counted);
   if (counted == before) return;
-  if ((pending_bytes_ += counted - before) > limits_.max_pending_bytes && counted > before) {
+  const std::size_t total = pending_bytes_ += counted - before;
+  if (total > limits_.max_pending_bytes && counted > before) {
     throw Error(ErrorKind::kLimitExceeded,
                 fmt::format("The server is already receiving {} bytes of large requests; try again",
                             limits_.max_pending_bytes));

@@ -93,7 +93,7 @@ class ConnectionServer {
 
   mutable std::mutex mutex_;
   std::unordered_map<std::uint64_t, std::shared_ptr<Connection>> connections_;
-  std::uint64_t next_id_;
+  std::uint64_t next_id_ = 0;
 
   std::atomic<std::size_t> pending_bytes_{0};
   std::atomic<int> pollers_{1};

@@ -27,7 +27,7 @@ std::optional<SaslMessage> ParseSaslMessage(std::string_view bytes) {
 
 std::optional<std::string_view> ParseFrame(std::string_view bytes, std::size_t max_bytes) {
   if (bytes.size() < kFrameHeaderBytes) return std::nullopt;
-  const std::size_t size = LoadBigEndian<std::uint32_t>(bytes.data());
+  const std::size_t size = LoadBigEndian<std::uint32_t>(&bytes.front());
   if (size > max_bytes) {
     throw Error(ErrorKind::kLimitExceeded,
                 fmt::format("A frame of {} bytes exceeds the limit of {} bytes", size, max_bytes));

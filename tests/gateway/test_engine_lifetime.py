@@ -157,12 +157,11 @@ def test_engines_end_with_a_killed_gateway(start_gateway, wait_until):
     with gateway.thrift("idle") as idle, gateway.thrift("busy") as busy:
         idle.open_session()
         busy.open_session().execute(ENDLESS, runAsync=True).status()
-        with gateway.thrift("stopped") as stopped:
-            with stalled(engine_process(stopped.open_session())):
-                engines = gateway.engines()
-                assert len(engines) == 3
-                gateway.kill()
-                wait_until(lambda: all(map(is_gone, engines)), "the engines to end")
+        with gateway.thrift("stopped") as stopped, stalled(engine_process(stopped.open_session())):
+            engines = gateway.engines()
+            assert len(engines) == 3
+            gateway.kill()
+            wait_until(lambda: all(map(is_gone, engines)), "the engines to end")
     assert list((gateway.home / "work").glob("*/*"))
     gateway.start()
     assert list((gateway.home / "work").glob("*/*")) == []

@@ -58,7 +58,7 @@ std::string TakeUnicodeEscapes(std::string_view& text, std::size_t line) {
         std::from_chars(&text[2], text.data() + 6, unit, 16).ptr != text.data() + 6) {
       Reject(line, "\\u needs four hexadecimal digits; write \\\\ for a backslash");
     }
-    units += unit;
+    units += static_cast<char16_t>(unit);
   }
   return utf_to_utf<char>(units);
 }

@@ -21,7 +21,7 @@ using Stage = InboundDecoder::Stage;
 // The answer to a call that could not be served at all. `call` is empty if none could be read.
 std::string ProtocolError(std::string_view call, const std::string& message) {
   std::string method;
-  apache::thrift::protocol::TMessageType type{};
+  auto type = apache::thrift::protocol::T_CALL;
   std::int32_t sequence = 0;
   if (!call.empty()) protocols::ReadingProtocol(call)->readMessageBegin(method, type, sequence);
   std::string reply;

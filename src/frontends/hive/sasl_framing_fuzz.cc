@@ -17,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       if (step.call.empty()) continue;
       const auto thrift = foxtail::protocols::ReadingProtocol(step.call);
       std::string method;
-      apache::thrift::protocol::TMessageType type{};
+      auto type = apache::thrift::protocol::T_CALL;
       std::int32_t sequence = 0;
       const std::size_t header = thrift->readMessageBegin(method, type, sequence);
       if (header + thrift->skip(apache::thrift::protocol::T_STRUCT) != step.call.size())
