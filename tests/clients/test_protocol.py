@@ -1,5 +1,6 @@
 """TCLIService's calls on sessions, statements and results, without a driver in the way."""
 
+import time
 from contextlib import closing
 
 import duckdb
@@ -139,6 +140,19 @@ def test_cancel(session):
     operation.cancel()
     assert operation.wait().operationState == State.CANCELED_STATE
     assert session.query("SELECT 1") == [(1,)]
+
+
+def test_progress_is_reported_at_most_once_in_each_second(session):
+    """beeline prints every report."""
+    sent = time.monotonic()
+    operation = session.execute(ENDLESS_QUERY, runAsync=True)
+    for seconds in (1, 2):
+        while not operation.call(
+            "GetOperationStatus", getProgressUpdate=True
+        ).progressUpdateResponse:
+            pass
+        assert time.monotonic() - sent >= seconds
+    operation.cancel()
 
 
 def test_query_timeout(session):

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "frontends/hive/arrow_page.h"
@@ -20,6 +21,16 @@ using wire::OperationType;
 
 constexpr const char* kAnonymous = "anonymous";
 constexpr const char* kDisconnected = "its client disconnected";
+
+// Beeline draws six lines for each report, even into a log file. So only the status call that
+// spans a whole second of the operation's run carries one.
+bool ProgressIsDue(const gateway::OperationStatus& status,
+                   std::chrono::system_clock::time_point asked) {
+  const auto second_at = [&](std::chrono::system_clock::time_point time) {
+    return std::chrono::floor<std::chrono::seconds>(time - status.started);
+  };
+  return second_at(asked) != second_at(std::chrono::system_clock::now());
+}
 
 template <typename Reply, typename Body>
 void Answer(Reply& reply, const Body& body) {
@@ -222,11 +233,13 @@ void Service::GetOperationStatus(wire::GetOperationStatusReply& reply,
                                  const wire::GetOperationStatusRequest& request) {
   Answer(reply, [&] {
     const auto [session, operation] = Find(request.operation);
+    const auto asked = std::chrono::system_clock::now();
     // Hive JDBC asks once for every row, so a finished operation reads no setting.
     const gateway::OperationStatus status = operation->AwaitStatus(
         operation->running() ? kStatusHold.Get(operation->settings()) : Duration::zero());
     DescribeStatus(status, session->client_version(), reply);
-    if (const auto fraction = request.with_progress ? operation->Progress() : std::nullopt) {
+    if (!request.with_progress || !ProgressIsDue(status, asked)) return;
+    if (const auto fraction = operation->Progress()) {
       reply.__set_progress(ToProgress(*fraction, status));
     }
   });
