@@ -29,8 +29,8 @@ constexpr std::int64_t kLogLinesPerFetch = 1000;
 
 class SocketTransport : public thrift::transport::TVirtualTransport<SocketTransport> {
  public:
-  SocketTransport(int socket, std::shared_ptr<thrift::TConfiguration> configuration)
-      : TVirtualTransport(std::move(configuration)), socket_(socket) {}
+  SocketTransport(int socket, const std::shared_ptr<thrift::TConfiguration>& configuration)
+      : TVirtualTransport(configuration), socket_(socket) {}
 
   std::uint32_t read(std::uint8_t* into, std::uint32_t size) {
     return static_cast<std::uint32_t>(
@@ -174,7 +174,7 @@ class HiveClient::Connection {
   WaitHook on_wait_;
 };
 
-HiveClient::HiveClient(JdbcUrl url, WaitHook on_wait) : url_(std::move(url)) {
+HiveClient::HiveClient(JdbcUrl url, const WaitHook& on_wait) : url_(std::move(url)) {
   std::string failures;
   for (const Endpoint& endpoint : url_.endpoints) {
     try {

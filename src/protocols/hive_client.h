@@ -23,7 +23,7 @@ class HiveClient {
   using WaitHook = std::function<void()>;
 
   // Opens a session on the first of the URL's servers that can be reached.
-  explicit HiveClient(JdbcUrl url, WaitHook on_wait = {});
+  explicit HiveClient(JdbcUrl url, const WaitHook& on_wait = {});
   HiveClient(const HiveClient&) = delete;
   HiveClient& operator=(const HiveClient&) = delete;
   // Closes the session, if the server answers soon.

@@ -66,7 +66,7 @@ TEST(JdbcUrl, NamesWhatIsWrongButNoPassword) {
       {"jdbc:hive2://h/;pasword=secret", "'pasword'"},
   };
   for (const auto& [url, cause] : cases) {
-    EXPECT_THAT([&] { return JdbcUrl::Parse(url); },
+    EXPECT_THAT([text = url] { return JdbcUrl::Parse(text); },
                 ThrowsMessage<Error>(AllOf(HasSubstr(cause), Not(HasSubstr("secret")))))
         << url;
   }

@@ -32,7 +32,7 @@ TEST(Script, NamesTheLineThatCannotBeRead) {
       {"\xFF\xFE\x3D\xD8;\0"s, "not valid UTF-16"},
   };
   for (const auto& [bytes, message] : cases) {
-    EXPECT_THAT([&] { return Script::Decode("f", bytes); },
+    EXPECT_THAT([text = bytes] { return Script::Decode("f", text); },
                 testing::ThrowsMessage<Error>(testing::HasSubstr(message)));
   }
 }

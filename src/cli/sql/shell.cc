@@ -114,7 +114,8 @@ std::vector<Splitter::Piece> PiecesOf(const Script& script) {
 
 std::string PlaceOf(const Splitter::Piece& piece, const Script& script) {
   if (script.name.empty()) return "";
-  return fmt::format("line {} of {}", 1 + std::count(script.text.data(), piece.text.data(), '\n'),
+  const auto start = script.text.begin() + (piece.text.data() - script.text.data());
+  return fmt::format("line {} of {}", 1 + std::count(script.text.begin(), start, '\n'),
                      script.name);
 }
 

@@ -25,17 +25,11 @@ bool IsBare(const Token& token) {
 
 }  // namespace
 
-Cursor::Cursor(std::string_view sql)
-    : lexer_(sql),
-      token_{TokenKind::kSpace, sql.substr(0, 0)},
-      taken_end_(sql.data()),
-      text_end_(sql.data() + sql.size()) {
-  Take();
-}
+Cursor::Cursor(std::string_view sql) : text_(sql), lexer_(sql) { Take(); }
 
 std::string_view Cursor::Since(const Cursor& mark) const {
-  const char* begin = mark.token_.text.data();
-  return {begin, std::max(begin, taken_end_)};
+  const std::size_t begin = mark.offset();
+  return text_.substr(begin, std::max(begin, taken_end_) - begin);
 }
 
 Cursor Cursor::Next() const {
@@ -94,14 +88,14 @@ void Cursor::ExpectEnd() const {
 }
 
 Token Cursor::Take() {
-  taken_end_ = token_.text.data() + token_.text.size();
-  const Token end{TokenKind::kSpace, {text_end_, text_end_}};
+  taken_end_ = offset() + token_.text.size();
+  const Token end{TokenKind::kSpace, {}};
   return std::exchange(token_, lexer_.NextSignificant().value_or(end));
 }
 
 std::string_view Cursor::TakeRest() {
   const std::string_view text = rest();
-  *this = Cursor({text_end_, text_end_});
+  *this = Cursor("");
   return text;
 }
 

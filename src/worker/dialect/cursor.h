@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -28,9 +29,11 @@ class Cursor {
   // At the end, an empty token of kind kSpace.
   [[nodiscard]] const Token& token() const { return token_; }
   // The space and comments before the token.
-  [[nodiscard]] std::string_view gap() const { return {taken_end_, token_.text.data()}; }
+  [[nodiscard]] std::string_view gap() const {
+    return text_.substr(taken_end_, offset() - taken_end_);
+  }
   // The text from the token on.
-  [[nodiscard]] std::string_view rest() const { return {token_.text.data(), text_end_}; }
+  [[nodiscard]] std::string_view rest() const { return text_.substr(offset()); }
   // The text that was taken after `mark`, a copy of this cursor, was made.
   [[nodiscard]] std::string_view Since(const Cursor& mark) const;
   // A cursor one token further on.
@@ -64,10 +67,15 @@ class Cursor {
   [[noreturn]] void Fail(std::string_view expected) const;
 
  private:
+  // Where the token starts.
+  [[nodiscard]] std::size_t offset() const {
+    return text_.size() - lexer_.rest().size() - token_.text.size();
+  }
+
+  std::string_view text_;
   SqlLexer lexer_;
-  Token token_;
-  const char* taken_end_;
-  const char* text_end_;
+  Token token_{TokenKind::kSpace, {}};
+  std::size_t taken_end_ = 0;
 };
 
 }  // namespace foxtail::worker

@@ -139,7 +139,7 @@ Command TakeDescribe(Cursor& cursor, std::string_view statement) {
   }
 
   // pandas asks whether its query is a table, and looks for the query's exact text in the error.
-  std::string_view written(cursor.gap().data(), statement.data() + statement.size());
+  std::string_view written = statement.substr(cursor.gap().data() - statement.data());
   if (written.starts_with(' ')) written.remove_prefix(1);
   throw NoSuchTable(written, "To see the columns of a query, use DESCRIBE QUERY ...");
 }

@@ -25,7 +25,8 @@ void ExpectRendered(const Cases& cases) {
 
 void ExpectRefused(const Cases& cases) {
   for (const auto& [hive, message] : cases) {
-    EXPECT_THAT([&] { return Render(hive); }, ThrowsMessage<Error>(HasSubstr(message))) << hive;
+    EXPECT_THAT([sql = hive] { return Render(sql); }, ThrowsMessage<Error>(HasSubstr(message)))
+        << hive;
   }
 }
 

@@ -15,7 +15,8 @@ namespace foxtail::worker {
 namespace {
 
 Error NeverClosed(const Token& token, std::string_view statement) {
-  const auto line = 1 + std::count(statement.data(), token.text.data(), '\n');
+  const auto line =
+      1 + std::ranges::count(statement.substr(0, token.text.data() - statement.data()), '\n');
   if (token.kind == TokenKind::kString) {
     return SyntaxError(fmt::format(
         "The string that starts on line {} is never closed. A backslash escapes the quote after "
