@@ -53,7 +53,7 @@ LineEditor::LineEditor(int history_size)
   el_set(editor, EL_SIGNAL, 1);  // Restores the terminal around Ctrl-Z, and follows its size.
   // While a line is edited Ctrl-C is a key. As a signal it would be missed if it came just before
   // the read.
-  el_set(editor, EL_SETTY, "-d", "intr=", nullptr);
+  el_set(editor, EL_SETTY, "-d", "-intr", "intr=", nullptr);
   el_set(editor, EL_ADDFN, "abandon-line", "Discard the statement", &AbandonLine);
   for (const auto& [key, action] : kBindings) el_set(editor, EL_BIND, key, action, nullptr);
   el_source(editor, nullptr);  // The user's ~/.editrc.
