@@ -23,7 +23,7 @@ from tests.support.gateway import FOXTAIL
 PROMPT = "foxtail> "
 ENDLESS_ROWS = "FROM range(1000000000000000)"
 # Its first rows come at once, and then no more, however long it runs.
-STALLING_ROWS = "FROM range(1000000000000000) WHERE hash(range) = 1 OR range < 1000000"
+STALLING_ROWS = "FROM range(1000000000000000) WHERE hash(range) = 1 OR range < 500000"
 FAILING_LATE = "SELECT if(range < 3000000, range, error('too far')) AS n FROM range(4000000)"
 
 
@@ -310,8 +310,9 @@ def test_a_lost_session_is_replaced_but_not_in_silence(start_gateway, open_shell
     (engine,) = gateway.engines()
     engine.kill()
     enter(shell, "SELECT 1;\n", "Error")
-    enter(shell, "!reconnect\n", "\n")
-    enter(shell, "SELECT 6 * 7;\n", "42 |")
+    enter(shell, "SELECT 1;\n", "The session was lost")
+    enter(shell, "SET mark=old;\n", "1 row")
+    enter(shell, "!reconnect\nSET mark;\n", "<undefined>")
     gateway.kill()
     enter(shell, "SELECT 1;\n", "Lost the connection")
     enter(shell, "SELECT 1;\n", "Cannot connect")

@@ -230,10 +230,16 @@ void StatementRunner::Run(std::string_view statement) {
   const InterruptTrap trap;
   std::string summary;
   bool interrupted = false;
-  {
+  try {
     Execution execution(*this);
     summary = execution.Run(statement);
     interrupted = execution.interrupted();
+  } catch (const Error& error) {
+    // No SQLSTATE tells an expired session or a dead engine apart on every server, so ask.
+    if (error.kind() == ErrorKind::kSql && !Attempt([&] { return client_->ServerName(); })) {
+      client_.reset();
+    }
+    throw;
   }
   if (!quiet_) Tell(summary);
   if (TakeInterrupt() || interrupted) {
