@@ -11,3 +11,5 @@ foxtail_library(foxtail_worker
     foxtail_arrow_support foxtail_data_folder foxtail_dialect foxtail_embedded_idl
     foxtail_file_access foxtail_framing DuckDB::duckdb)
 foxtail_program(foxtail-engine SOURCES main.cc DEPS foxtail_worker)
+
+foxtail_test(worker_test SOURCES arrow_output_test.cc file_access_test.cc DEPS foxtail_worker)

@@ -1,5 +1,7 @@
 #include "worker/database.h"
 
+#include <fmt/format.h>
+
 #include <duckdb/main/config.hpp>
 #include <duckdb/main/database.hpp>
 #include <duckdb/main/database_manager.hpp>
@@ -27,7 +29,6 @@ fs::path CacheFolder(const DatabaseOptions& options) {
 std::unique_ptr<duckdb::DuckDB> Open(const DatabaseOptions& options) {
   duckdb::DBConfig config;
   config.options.maximum_memory = static_cast<duckdb::idx_t>(options.memory_limit_bytes);
-  config.options.maximum_swap_space = static_cast<duckdb::idx_t>(options.spill_limit_bytes);
   config.options.temporary_directory = (options.scratch_folder / "spill").string();
   if (options.threads > 0) {
     config.options.maximum_threads = static_cast<duckdb::idx_t>(options.threads);
@@ -48,6 +49,9 @@ std::unique_ptr<duckdb::DuckDB> Open(const DatabaseOptions& options) {
   load("ducklake.duckdb_extension");
   sqlite.get();
 
+  // DuckDB does not act on this limit if it is in the configuration that it starts with.
+  Connection(*opened->instance)
+      .Query(fmt::format("SET max_temp_directory_size = '{}B'", options.spill_limit_bytes));
   auto& running = duckdb::DBConfig::GetConfig(*opened->instance);
   running.SetOption("parquet_metadata_cache", duckdb::Value::BOOLEAN(true));
   running.SetOption("TimeZone", duckdb::Value("UTC"));

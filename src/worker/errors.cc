@@ -31,6 +31,7 @@ constexpr Rule kRules[] = {
     {Type::CATALOG, "Table with name", "does not exist", kTableNotFound, "42P01"},
     {Type::CATALOG, "View with name", "does not exist", kTableNotFound, "42P01"},
     {Type::CATALOG, "Schema with name", "does not exist", "SCHEMA_NOT_FOUND", "42704"},
+    {Type::CATALOG, "Catalog with name", "does not exist", "SCHEMA_NOT_FOUND", "42704"},
     {Type::BINDER, "Schema \"", "not found", "SCHEMA_NOT_FOUND", "42704"},
     {Type::BINDER, "Catalog \"", "does not exist", "SCHEMA_NOT_FOUND", "42704"},
     {Type::CATALOG, "Type with name", "does not exist", "UNSUPPORTED_DATATYPE", "0A000"},

@@ -33,8 +33,9 @@ std::string FileAccess::Resolve(const std::string& path, const Glob& glob) const
   if (absolute.find_first_of("*?[") != std::string::npos) files = glob(absolute);
   if (files.empty()) {
     if (!Allows(absolute)) return {};
-    // Given a folder, a reader takes files from all below it.
-    if (fs::is_directory(absolute, ignored)) files = glob(absolute + "/**");
+    // A reader then tries it as a folder, and takes files from all below it. `**` alone would
+    // leave out the links that the reader's pattern finds.
+    if (!fs::is_regular_file(absolute, ignored)) files = glob(absolute + "/**/*");
   }
   if (!std::ranges::all_of(files, [&](const std::string& file) { return Allows(file); })) return {};
   return absolute;

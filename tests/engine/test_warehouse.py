@@ -1,0 +1,212 @@
+"""The tables that users create: durable, shared by engines, and safe under concurrent writers."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow.parquet as pq
+import pytest
+
+from tests.support.thrift_client import HiveError
+
+USERS = ["ann", "bob", "cyd"]
+
+
+def table_files(gateway, table):
+    return list((gateway.home / "warehouse/tables/default" / table).rglob("*.parquet"))
+
+
+def at_once(gateway, count, statements):
+    """Runs `statements(i)` in `count` sessions together, spread over three engines."""
+    with ThreadPoolExecutor(count) as pool:
+        runs = [
+            pool.submit(gateway.query, *statements(i), user=USERS[i % len(USERS)])
+            for i in range(count)
+        ]
+        for run in runs:
+            run.result()
+
+
+def test_commits_survive_kill_9_and_open_transactions_do_not(start_gateway):
+    gateway = start_gateway()
+    gateway.query(
+        "CREATE DATABASE shop",
+        "CREATE TABLE shop.t AS SELECT range AS a FROM range(3)",
+        "CREATE VIEW shop.v AS SELECT count(*) FROM t",
+    )
+    with gateway.thrift() as client:
+        session = client.open_session()
+        for statement in ("DELETE FROM shop.t WHERE a = 0", "BEGIN", "DELETE FROM shop.t"):
+            session.query(statement)
+        (engine,) = gateway.engines()
+        engine.kill()
+        gateway.kill()
+    gateway.start()
+    assert gateway.query("SELECT a FROM shop.t ORDER BY a") == [(1,), (2,)]
+    assert gateway.query("INSERT INTO shop.t VALUES (9)", "SELECT * FROM shop.v") == [(3,)]
+
+
+def test_a_write_that_is_killed_leaves_no_rows(start_gateway, wait_until):
+    gateway = start_gateway()
+    gateway.query("CREATE TABLE t (a BIGINT)")
+    with gateway.thrift() as client:
+        session = client.open_session()
+        session.execute("INSERT INTO t SELECT * FROM range(100000000000)", runAsync=True)
+        wait_until(lambda: table_files(gateway, "t"), "the first file")
+        (engine,) = gateway.engines()
+        engine.kill()
+        wait_until(lambda: not gateway.engines(), "the engine to die")
+    assert gateway.query("INSERT INTO t VALUES (7)", "SELECT * FROM t", user="bob") == [(7,)]
+
+
+@pytest.mark.parametrize("level", ["CONNECTION", "USER", "SERVER"])
+def test_open_sessions_see_each_others_changes(start_gateway, level):
+    gateway = start_gateway({"foxtail.engine.share.level": level})
+    with gateway.thrift("ann") as first, gateway.thrift("bob") as second:
+        ann, bob = first.open_session(), second.open_session()
+        assert bob.query("SHOW TABLES") == []
+        ann.query("CREATE TABLE t AS SELECT 1 AS a")
+        bob.query("ALTER TABLE t ADD COLUMN b STRING")
+        bob.query("INSERT INTO t VALUES (2, 'x')")
+        assert ann.query("SELECT * FROM t ORDER BY a") == [(1, None), (2, "x")]
+        ann.query("DROP TABLE t")
+        assert bob.query("SHOW TABLES") == []
+        assert len(gateway.engines()) == (1 if level == "SERVER" else 2)
+
+
+def test_engines_that_start_together_create_one_warehouse(start_gateway):
+    gateway = start_gateway()
+    at_once(gateway, 3, lambda i: [f"CREATE TABLE t{i} AS SELECT {i} AS a"])
+    assert gateway.query("SHOW DATABASES") == [("default",)]
+    assert gateway.query("SHOW TABLES") == [("t0",), ("t1",), ("t2",)]
+
+
+def test_concurrent_inserts_all_succeed(gateway):
+    gateway.query("CREATE TABLE inserted (writer INT, n INT)")
+    at_once(gateway, 9, lambda i: [f"INSERT INTO inserted VALUES ({i}, {n})" for n in range(5)])
+    assert gateway.query("SELECT * FROM inserted ORDER BY ALL") == [
+        (i, n) for i in range(9) for n in range(5)
+    ]
+
+
+def test_concurrent_updates_lose_nothing(gateway):
+    gateway.query("CREATE TABLE counter AS SELECT 0 AS n")
+    at_once(gateway, 6, lambda _: ["UPDATE counter SET n = n + 1"] * 2)
+    assert gateway.query("SELECT n FROM counter") == [(12,)]
+
+
+def test_concurrent_deletes_duplicate_nothing(gateway):
+    gateway.query("CREATE TABLE thinned AS SELECT range AS a FROM range(20)")
+    at_once(gateway, 6, lambda i: [f"DELETE FROM thinned WHERE a = {a}" for a in (i, i + 6)])
+    assert gateway.query("SELECT a FROM thinned ORDER BY a") == [(a,) for a in range(12, 20)]
+
+
+def test_concurrent_create_if_not_exists_succeeds_everywhere(gateway):
+    at_once(
+        gateway,
+        9,
+        lambda _: [f"CREATE TABLE IF NOT EXISTS once{n} AS SELECT 1 AS a" for n in range(3)],
+    )
+    assert gateway.query("SELECT count(*) FROM once0, once1, once2") == [(1,)]
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "DELETE FROM raced WHERE a = 2",
+        "UPDATE raced SET a = 9 WHERE a = 2",
+        "INSERT INTO raced VALUES (9)",
+    ],
+)
+def test_the_later_of_two_conflicting_transactions_fails(gateway, second):
+    # DuckLake overlooks the conflict over a file that has had a deletion already.
+    gateway.query(
+        "CREATE OR REPLACE TABLE raced AS SELECT range AS a FROM range(4)",
+        "DELETE FROM raced WHERE a = 0",
+    )
+    with gateway.thrift("ann") as first_client, gateway.thrift("bob") as second_client:
+        ann, bob = first_client.open_session(), second_client.open_session()
+        for session, statement in ((ann, "DELETE FROM raced WHERE a = 1"), (bob, second)):
+            session.query("BEGIN")
+            session.query(statement)
+        ann.query("COMMIT")
+        with pytest.raises(HiveError, match="Transaction conflict") as failure:
+            bob.query("COMMIT")
+        assert failure.value.sql_state == "40000"
+        assert bob.query("SELECT a FROM raced ORDER BY a") == [(2,), (3,)]
+
+
+def test_open_transactions_and_results_hold_up_no_writer(gateway, session):
+    gateway.query("CREATE TABLE busy AS SELECT range AS a FROM range(3000000)")
+    reading = session.execute("SELECT a FROM busy")
+    session.query("BEGIN")
+    session.query("INSERT INTO busy VALUES (-1)")
+    gateway.query("INSERT INTO busy VALUES (-2)", user="bob")
+    session.query("COMMIT")
+    reading.close()
+    assert session.query("SELECT a FROM busy WHERE a < 0 ORDER BY a") == [(-2,), (-1,)]
+
+
+def test_even_one_row_is_in_a_parquet_file(gateway):
+    gateway.query("CREATE TABLE single (a INT)", "INSERT INTO single VALUES (5)")
+    (file,) = table_files(gateway, "single")
+    assert pq.read_table(file).to_pylist() == [{"a": 5}]
+
+
+def test_names_and_partition_values_stay_inside_the_warehouse(start_gateway):
+    gateway = start_gateway()
+    table = "`../../a`.`../../b`"
+    rows = gateway.query(
+        "CREATE DATABASE `../../a`",
+        f"CREATE TABLE {table} (x INT) PARTITIONED BY (p STRING)",
+        f"INSERT INTO {table} VALUES (1, '../../../../c')",
+        f"SELECT * FROM {table}",
+    )
+    assert rows == [(1, "../../../../c")]
+    (file,) = gateway.home.rglob("*.parquet")
+    assert file.is_relative_to(gateway.home / "warehouse/tables")
+
+
+def test_cleanup_removes_unused_files_and_no_others_in_a_moved_home(
+    start_gateway, tmp_path, wait_until
+):
+    first = start_gateway(home=tmp_path / "before")
+    first.query("CREATE TABLE live AS SELECT 1 AS a", "CREATE TABLE dropped AS SELECT 2 AS a")
+    first.stop()
+    home = first.home.rename(tmp_path / "after")
+    (live,) = (home / "warehouse/tables/default/live").iterdir()
+    old_orphan, new_orphan = (live.with_name(f"ducklake-{age}.parquet") for age in ("old", "new"))
+    for orphan in (old_orphan, new_orphan):
+        orphan.write_bytes(live.read_bytes())
+    for file in (live, old_orphan):
+        os.utime(file, (1e9, 1e9))
+
+    gateway = start_gateway({"foxtail.engine.duckdb.warehouse.retention": "PT1S"}, home=home)
+    assert gateway.query("SELECT * FROM dropped") == [(2,)]
+    gateway.query("DROP TABLE dropped")
+    wait_until(
+        lambda: not table_files(gateway, "dropped") and not old_orphan.exists(), "the cleanup"
+    )
+    assert set(table_files(gateway, "live")) == {live, new_orphan}
+    assert gateway.query("INSERT INTO live VALUES (3)", "FROM live ORDER BY a") == [(1,), (3,)]
+    assert not first.home.exists()
+
+
+def test_a_newer_format_is_refused(start_gateway):
+    gateway = start_gateway()
+    gateway.query("SELECT 1")
+    marker = gateway.home / "warehouse/format-version"
+    assert marker.read_text() == "1\n"
+    marker.write_text("2\n")
+    with pytest.raises(Exception, match="has format version 2, and this Foxtail reads version 1"):
+        gateway.query("SELECT 1", user="bob")
+
+
+def test_a_lost_catalog_is_not_replaced_by_an_empty_one(start_gateway):
+    gateway = start_gateway()
+    gateway.query("CREATE TABLE t AS SELECT 1 AS a")
+    gateway.stop()
+    for file in (gateway.home / "warehouse").glob("catalog.sqlite*"):
+        file.unlink()
+    with pytest.raises(Exception, match=r"catalog\.sqlite.* does not exist"):
+        gateway.start().query("SELECT 1")
+    assert table_files(gateway, "t")
