@@ -93,9 +93,9 @@ TEST(ArrowOutput, CutsWideRowsIntoBoundedBatches) {
     EXPECT_LT(SerializeBatch(*batch).size(), kBatchBytes + (2 * kRowBytes));
     for (std::int64_t row = 0; row < batch->num_rows(); ++row, ++next) {
       const auto value = Unwrap(batch->column(1)->GetScalar(row));
-      const auto& texts = *static_cast<arrow::ListScalar&>(
-                               *static_cast<arrow::StructScalar&>(*value).value.at(0))
-                               .value;
+      const auto& texts =
+          *static_cast<arrow::ListScalar&>(*static_cast<arrow::StructScalar&>(*value).value.at(0))
+               .value;
       EXPECT_EQ(texts.IsNull(0), next % 7 == 0);
       EXPECT_EQ(Unwrap(texts.GetScalar(1))->ToString(), std::to_string(next));
     }

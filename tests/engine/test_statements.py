@@ -7,6 +7,8 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from TCLIService.ttypes import TGetOperationStatusReq
+from thrift.Thrift import TType
 
 from tests.support.gateway import DIST
 from tests.support.thrift_client import HiveError, State, decode
@@ -57,6 +59,22 @@ def failure(session, statement):
     with pytest.raises(HiveError) as caught:
         session.query(statement)
     return caught.value
+
+
+def modified_rows(operation):
+    """Reads the status's numModifiedRows, which PyHive's stubs are too old to know."""
+    rpc = operation.client.rpc
+    rpc.send_GetOperationStatus(TGetOperationStatusReq(operation.handle))
+    protocol, count = rpc._iprot, None
+    protocol.readMessageBegin()
+    protocol.readFieldBegin()
+    while (field := protocol.readFieldBegin())[1] != TType.STOP:
+        if field[2] == 11:
+            count = protocol.readI64()
+        else:
+            protocol.skip(field[1])
+    protocol.readFieldBegin()
+    return count
 
 
 def test_the_engine_says_how_it_is_started():
@@ -241,7 +259,7 @@ class TestResults:
     def test_counts_of_changed_rows(self, session):
         def changed(statement):
             with session.execute(statement) as operation:
-                return operation.status().numModifiedRows
+                return modified_rows(operation)
 
         assert changed("CREATE TEMP TABLE t AS SELECT * FROM range(5)") == 5
         assert changed("DELETE FROM t WHERE range < 2") == 2
