@@ -68,8 +68,7 @@ class TableRows {
 
   // Whether DuckDB finds the same rows in the file as it is.
   [[nodiscard]] bool IsTidy() const {
-    // With a byte order mark, DuckDB takes the quote that opens the first cell for text.
-    return reader_.is_utf8() && !irregular_ && !(reader_.has_mark() && !layout_.has_header) &&
+    return reader_.is_utf8() && !irregular_ &&
            layout_.first_line == 1 && layout_.dialect.quoting != Quoting::kBackslash &&
            std::popcount(endings_) <= 1 && !Has(CsvRow::Ending::kCr);
   }
