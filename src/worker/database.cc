@@ -53,7 +53,7 @@ std::unique_ptr<duckdb::DuckDB> Open(const DatabaseOptions& options) {
   Connection(*opened->instance)
       .Query(fmt::format("SET max_temp_directory_size = '{}B'", options.spill_limit_bytes));
   auto& running = duckdb::DBConfig::GetConfig(*opened->instance);
-  running.SetOption("parquet_metadata_cache", duckdb::Value::BOOLEAN(true));
+  // parquet_metadata_cache stays off: it misses a file rewritten to its old size within a second.
   running.SetOption("TimeZone", duckdb::Value("UTC"));
   running.SetOption("Calendar", duckdb::Value("gregorian"));
   return opened;
