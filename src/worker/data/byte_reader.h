@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cstddef>
+#include <zlib.h>
+
 #include <functional>
 #include <memory>
 #include <string>
-
-struct gzFile_s;
 
 namespace foxtail::worker {
 

@@ -68,9 +68,9 @@ class TableRows {
 
   // Whether DuckDB finds the same rows in the file as it is.
   [[nodiscard]] bool IsTidy() const {
-    return reader_.is_utf8() && !irregular_ &&
-           layout_.first_line == 1 && layout_.dialect.quoting != Quoting::kBackslash &&
-           std::popcount(endings_) <= 1 && !Has(CsvRow::Ending::kCr);
+    return reader_.is_utf8() && !irregular_ && layout_.first_line == 1 &&
+           layout_.dialect.quoting != Quoting::kBackslash && std::popcount(endings_) <= 1 &&
+           !Has(CsvRow::Ending::kCr);
   }
 
   [[nodiscard]] std::string Options() const {

@@ -108,7 +108,7 @@ std::size_t CountUncutCells(const Sample& sample) {
 }
 
 Sample ChooseDelimiter(const TextFile& file, CsvDialect::Quoting quoting, bool named_tsv) {
-  const Sample expected = TakeSample(file, {named_tsv ? '\t' : ',', quoting}, 1);
+  Sample expected = TakeSample(file, {named_tsv ? '\t' : ',', quoting}, 1);
   if (named_tsv && expected.agreeing > 0 && expected.agreeing == expected.rows.size()) {
     return expected;
   }

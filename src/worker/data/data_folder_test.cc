@@ -71,7 +71,7 @@ TEST(DataFolder, ReadsFilesOfAnyName) {
   for (const std::string name :
        {"a b", "it's \"x\"", "a*", "a?", "a[b]", "a\\b*", "größe", "k=v"}) {
     data.Write(name + ".csv", fmt::format("n\n{}\n", name.size()));
-    data.Write("in " + name + "/\xFF" + name + ".csv", "a\n1\n");
+    data.Write(fmt::format("in {0}/{1}{0}.csv", name, '\xFF'), "a\n1\n");
   }
   for (const std::string& table : data.folder().Tables("default")) {
     EXPECT_EQ(data.Show(table),
