@@ -53,7 +53,8 @@ std::unique_ptr<duckdb::DuckDB> Open(const DatabaseOptions& options) {
   Connection(*opened->instance)
       .Query(fmt::format("SET max_temp_directory_size = '{}B'", options.spill_limit_bytes));
   auto& running = duckdb::DBConfig::GetConfig(*opened->instance);
-  // parquet_metadata_cache stays off: it misses a file rewritten to its old size within a second.
+  // This cache, like parquet_metadata_cache, misses a file rewritten to its old size in a second.
+  Connection(*opened->instance).Query("SET GLOBAL enable_external_file_cache = false");
   running.SetOption("TimeZone", duckdb::Value("UTC"));
   running.SetOption("Calendar", duckdb::Value("gregorian"));
   return opened;
