@@ -1,13 +1,13 @@
 #include "cli/serve_command.h"
 
 #include <fmt/format.h>
-#include <malloc.h>
 
 #include <csignal>
 #include <cstdio>
 #include <system_error>
 #include <utility>
 
+#include "base/allocator.h"
 #include "base/files.h"
 #include "base/log.h"
 #include "base/periodic.h"
@@ -55,16 +55,6 @@ class StopSignals {
  private:
   sigset_t signals_{};
 };
-
-// Pages of results are a megabyte or so. By default glibc maps and unmaps each, which costs page
-// faults, or else keeps large free blocks in an arena for every few threads.
-void TuneAllocator() {
-  // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread yet.
-  mallopt(M_ARENA_MAX, 4);
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 24 << 20);
-  // NOLINTEND(concurrency-mt-unsafe)
-}
 
 fs::path DataFolder(const std::string& given, const Home& home) {
   if (given.empty()) return {};
@@ -143,7 +133,8 @@ void Drain(gateway::Gateway& gateway, const StopSignals& signals, const Clock& c
 
 void Serve(const ServeOptions& options) {
   const StopSignals signals;
-  TuneAllocator();
+  KeepFreedBatches();
+  mallopt(M_ARENA_MAX, 4);  // NOLINT(concurrency-mt-unsafe): each arena keeps its own freed blocks.
 
   Home home(options.home);
   const SettingRegistry registry = AllSettings();

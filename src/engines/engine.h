@@ -25,6 +25,9 @@ class Call {
 
   virtual ~Call() = default;
   [[nodiscard]] virtual std::stop_token stop_token() const = 0;
+  // Says that the work from here on may commit. A cancel or a timeout then fires the returned token
+  // first, and waits a few seconds to hear whether it came in time before it requests the stop.
+  [[nodiscard]] virtual std::stop_token BeginWrite() = 0;
   virtual void Warn(std::string_view line) = 0;
   // Says where to ask how far the work has got, from 0 to 1. Asking takes a moment at most.
   virtual void SetProgressSource(ProgressSource source) = 0;

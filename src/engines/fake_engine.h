@@ -42,6 +42,7 @@ class Gate {
 struct FakeWorld {
   Gate launches;
   Gate statements;
+  Gate commits;
   Gate fetches;
   std::atomic<bool> launches_fail{false};
   std::atomic<bool> fetches_fail{false};
@@ -79,7 +80,7 @@ class CountingStream final : public BatchStream {
   std::int64_t next_ = 0;
 };
 
-// A statement is the number of rows to count. The option "refused" cannot be set.
+// A statement is "write", or the number of rows to count. The option "refused" cannot be set.
 class FakeSession final : public EngineSession {
  public:
   FakeSession(FakeWorld& world, Settings options) : world_(world), options_(std::move(options)) {
@@ -88,6 +89,11 @@ class FakeSession final : public EngineSession {
   ~FakeSession() override { --world_.open_sessions; }
 
   Result Execute(const std::string& sql, Call& call) override {
+    if (sql == "write") {
+      world_.statements.Pass(call.BeginWrite());
+      world_.commits.Pass(call.stop_token());
+      return {};
+    }
     world_.statements.Pass(call.stop_token());
     return {.schema = CountingStream::Schema(),
             .rest = std::make_unique<CountingStream>(world_, std::stoll(sql), 10)};

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cstdlib>
 #include <iterator>
 #include <stdexcept>
@@ -14,6 +13,7 @@ namespace foxtail::frontends {
 namespace {
 
 constexpr std::int64_t kSecondsPerDay = 86'400;
+constexpr std::int64_t kDaysPerCycle = 146'097;
 constexpr std::int64_t kNanosPerSecond = 1'000'000'000;
 
 // Rounds down, so that the remainder is never negative.
@@ -23,36 +23,42 @@ std::pair<std::int64_t, std::int64_t> FloorDivide(std::int64_t value, std::int64
                        : std::pair(value / divisor, remainder);
 }
 
-void PutDigits(char* at, int width, std::uint32_t value) {
-  for (int i = width - 1; i >= 0; --i, value /= 10) at[i] = static_cast<char>('0' + (value % 10));
+// Appends `form`, for digits to be put into. Filling a buffer byte by byte and then copying it
+// would stall the processor.
+char* AppendForm(std::string_view form, std::string& out) {
+  out += form;
+  return &out[out.size() - form.size()];
+}
+
+template <int Width>
+void PutDigits(char* at, std::uint32_t value) {
+  for (int i = Width - 1; i >= 0; --i, value /= 10) at[i] = static_cast<char>('0' + (value % 10));
 }
 
 void AppendDay(std::int64_t days, std::string& out) {
   // std::chrono's years end at 32767, but the calendar repeats every 400.
-  constexpr std::int64_t kDaysPerCycle = 146'097;
   const auto [cycles, day_in_cycle] = FloorDivide(days, kDaysPerCycle);
   const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(day_in_cycle))};
   const std::int64_t year = static_cast<int>(date.year()) + (cycles * 400);
-
-  std::array text = std::to_array("0000-00-00");
-  PutDigits(&text[5], 2, static_cast<unsigned>(date.month()));
-  PutDigits(&text[8], 2, static_cast<unsigned>(date.day()));
-  if (year >= 0 && year <= 9999) {
-    PutDigits(text.data(), 4, static_cast<std::uint32_t>(year));
-    out.append(text.data(), 10);
-  } else {
-    fmt::format_to(std::back_inserter(out), "{:+05}{}", year, &text[4]);
+  const auto month = static_cast<unsigned>(date.month());
+  const auto day = static_cast<unsigned>(date.day());
+  if (year < 0 || year > 9999) {
+    out += fmt::format("{:+05}-{:02}-{:02}", year, month, day);
+    return;
   }
+  char* text = AppendForm("0000-00-00", out);
+  PutDigits<4>(text, static_cast<std::uint32_t>(year));
+  PutDigits<2>(text + 5, month);
+  PutDigits<2>(text + 8, day);
 }
 
 // Nothing for zero.
 void AppendFraction(std::int64_t nanos, std::string& out) {
   if (nanos == 0) return;
-  std::array text = std::to_array(".000000000");
-  PutDigits(&text[1], 9, static_cast<std::uint32_t>(nanos));
-  std::size_t size = 10;
-  while (text[size - 1] == '0') --size;
-  out.append(text.data(), size);
+  out += '.';
+  for (auto rest = static_cast<std::uint32_t>(nanos); rest != 0; rest = rest % 100'000'000 * 10) {
+    out += static_cast<char>('0' + (rest / 100'000'000));
+  }
 }
 
 bool AppendInfinity(std::int64_t value, std::int64_t largest, std::string& out) {
@@ -83,7 +89,7 @@ void TimestampWriter::Append(std::int64_t ticks, std::string& out) {
   if (zone_ != nullptr) {
     // Zone rules stop at the end of std::chrono's years; further out, take the same day of an
     // earlier 400-year cycle.
-    constexpr std::int64_t kCycle = 146'097 * kSecondsPerDay;
+    constexpr std::int64_t kCycle = kDaysPerCycle * kSecondsPerDay;
     const std::int64_t near = std::abs(seconds) < 2 * kCycle
                                   ? seconds
                                   : (seconds % kCycle) + (seconds < 0 ? -kCycle : kCycle);
@@ -93,12 +99,11 @@ void TimestampWriter::Append(std::int64_t ticks, std::string& out) {
   }
   const auto [days, second_of_day] = FloorDivide(seconds, kSecondsPerDay);
   AppendDay(days, out);
-  std::array text = std::to_array(" 00:00:00");
+  char* text = AppendForm(" 00:00:00", out);
   const auto time = static_cast<std::uint32_t>(second_of_day);
-  PutDigits(&text[1], 2, time / 3600);
-  PutDigits(&text[4], 2, time / 60 % 60);
-  PutDigits(&text[7], 2, time % 60);
-  out.append(text.data(), 9);
+  PutDigits<2>(text + 1, time / 3600);
+  PutDigits<2>(text + 4, time / 60 % 60);
+  PutDigits<2>(text + 7, time % 60);
   AppendFraction(fraction * (kNanosPerSecond / ticks_per_second_), out);
 }
 

@@ -126,6 +126,31 @@ TEST_F(GatewayTest, CancelStopsAStatementOrAStreamButNotAWholeResult) {
   EXPECT_TRUE(Eventually([&] { return world_.statements.waiting == 0; }));
 }
 
+TEST_F(GatewayTest, ACancelledWriteTellsWhatBecameOfIt) {
+  Start();
+  const SessionPtr session = Open();
+  const auto cancel_at = [&](engines::Gate& gate) {
+    gate.Set(false);
+    OperationPtr write = gateway_->Execute(session, {.sql = "write"});
+    EXPECT_TRUE(Eventually([&] { return gate.waiting == 1; }));
+    write->Cancel();
+    return write;
+  };
+  const OperationPtr in_time = cancel_at(world_.statements);
+  EXPECT_STREQ(in_time->AwaitStatus(1min).error->what(), "The operation was cancelled");
+  world_.statements.Set(true);
+
+  const OperationPtr too_late = cancel_at(world_.commits);
+  EXPECT_EQ(StateOf(too_late), kRunning);
+  world_.commits.Set(true);
+  EXPECT_EQ(too_late->AwaitStatus(1min).state, kFinished);
+
+  const OperationPtr unanswered = cancel_at(world_.commits);
+  SweepAfter(Operation::kOutcomePatience);
+  EXPECT_EQ(StateOf(unanswered), kCancelled);
+  EXPECT_THAT(Fetching(unanswered), FailsWith("did not say whether the statement took effect"));
+}
+
 TEST_F(GatewayTest, TheShorterTimeoutApplies) {
   Start({{kQueryTimeout.key(), "10s"}});
   const SessionPtr session = Open();

@@ -25,6 +25,12 @@ bool MayEnd(OperationState from, OperationState to, bool streaming) {
   return false;
 }
 
+Error WithOutcomeUnknown(const Error& error) {
+  return {error.kind(), fmt::format("{}\nThe engine did not say whether the statement took effect; "
+                                    "check before running it again",
+                                    error.what())};
+}
+
 }  // namespace
 
 Operation::Operation(OperationOptions options, const Clock& clock, SpoolSpace& space)
@@ -36,34 +42,46 @@ Operation::Operation(OperationOptions options, const Clock& clock, SpoolSpace& s
       last_used_(clock.Now()) {}
 
 void Operation::Run(const Work& work) {
-  static const SchemaPtr no_rows = TextSchema({"Result"});
   try {
-    engines::Result result = work(*this);
-    if (!result.schema) result.schema = no_rows;
-    const SchemaPtr schema = result.schema;
-    const auto modified_rows = result.modified_rows;
-    auto cursor =
-        std::make_shared<ResultCursor>(std::move(result), options_.limits, clock_, space_, *this);
-
+    Finish(work(*this));
+  } catch (const std::exception& thrown) {
+    const Error error = Error::From(thrown);
     std::unique_lock lock(mutex_);
-    if (status_.state != OperationState::kRunning) return;
-    status_.state = OperationState::kFinished;
-    status_.modified_rows = modified_rows;
-    status_.completed = std::chrono::system_clock::now();
-    schema_ = schema;
-    streaming_ = cursor->streaming();
-    has_unread_rows_ = cursor->has_unread_rows();
-    cursor_ = std::move(cursor);
-    progress_source_ = nullptr;
-    EndEngineTime();
-    const std::chrono::duration<double> taken = earlier_work_;
-    log_.Add(
-        fmt::format("{} in {:.3f} s", streaming_ ? "First rows ready" : "Finished", taken.count()));
+    if (error.kind() != ErrorKind::kUnavailable) writing_ = false;  // The engine has answered.
+    const std::optional<Interruption> interruption = interruption_;
     lock.unlock();
-    stopped_running_.notify_all();
-  } catch (const std::exception& error) {
-    Fail(Error::From(error));
+    interruption ? End(interruption->state, interruption->error) : Fail(error);
   }
+}
+
+void Operation::Finish(engines::Result result) {
+  static const SchemaPtr no_rows = TextSchema({"Result"});
+  if (!result.schema) result.schema = no_rows;
+  const SchemaPtr schema = result.schema;
+  const auto modified_rows = result.modified_rows;
+  auto cursor =
+      std::make_shared<ResultCursor>(std::move(result), options_.limits, clock_, space_, *this);
+
+  std::unique_lock lock(mutex_);
+  if (status_.state != OperationState::kRunning) return;
+  if (interruption_ && (cursor->streaming() || !writing_)) throw Error(interruption_->error);
+  if (interruption_) Warn("The statement had already taken effect when it was told to stop");
+  status_.state = OperationState::kFinished;
+  status_.modified_rows = modified_rows;
+  status_.completed = std::chrono::system_clock::now();
+  schema_ = schema;
+  writing_ = false;
+  interruption_.reset();
+  streaming_ = cursor->streaming();
+  has_unread_rows_ = cursor->has_unread_rows();
+  cursor_ = std::move(cursor);
+  progress_source_ = nullptr;
+  EndEngineTime();
+  const std::chrono::duration<double> taken = earlier_work_;
+  log_.Add(
+      fmt::format("{} in {:.3f} s", streaming_ ? "First rows ready" : "Finished", taken.count()));
+  lock.unlock();
+  stopped_running_.notify_all();
 }
 
 OperationStatus Operation::AwaitStatus(Duration patience) {
@@ -115,19 +133,46 @@ Page Operation::Fetch(Orientation orientation, std::int64_t max_rows) {
 }
 
 void Operation::Cancel() {
-  End(OperationState::kCancelled, {ErrorKind::kCancelled, "The operation was cancelled"});
+  Interrupt(OperationState::kCancelled, {ErrorKind::kCancelled, "The operation was cancelled"});
 }
 
 void Operation::EnforceTimeout() {
-  {
-    const std::scoped_lock lock(mutex_);
-    if (!at_work_since_ || !clock_.Exceeded(*at_work_since_ - earlier_work_, options_.timeout)) {
-      return;
-    }
+  std::unique_lock lock(mutex_);
+  if (!at_work_since_) return;
+  const std::optional<Interruption> interruption = interruption_;
+  const bool overdue = clock_.Exceeded(*at_work_since_ - earlier_work_, options_.timeout);
+  lock.unlock();
+  if (interruption && clock_.Exceeded(interruption->at, kOutcomePatience)) {
+    End(interruption->state, interruption->error);
+  } else if (overdue) {
+    const std::chrono::duration<double> limit = options_.timeout;
+    Interrupt(
+        OperationState::kTimedOut,
+        {ErrorKind::kTimedOut, fmt::format("The operation timed out after {} s", limit.count())});
   }
-  const std::chrono::duration<double> limit = options_.timeout;
-  End(OperationState::kTimedOut,
-      {ErrorKind::kTimedOut, fmt::format("The operation timed out after {} s", limit.count())});
+}
+
+std::stop_token Operation::BeginWrite() {
+  const std::scoped_lock lock(mutex_);
+  if (status_.error) throw Error(*status_.error);
+  if (interruption_) throw Error(interruption_->error);
+  writing_ = true;
+  return interrupt_write_.get_token();
+}
+
+void Operation::Interrupt(OperationState state, const Error& error) {
+  std::unique_lock lock(mutex_);
+  const bool writing = writing_;
+  // Recorded for a read too, which keeps a write from beginning before End() is reached.
+  if (!interruption_ && status_.state == OperationState::kRunning) {
+    interruption_ = {state, error, clock_.Now()};
+  }
+  lock.unlock();
+  if (writing) {
+    interrupt_write_.request_stop();
+  } else {
+    End(state, error);
+  }
 }
 
 void Operation::Touch() {
@@ -163,7 +208,7 @@ void Operation::End(OperationState state, const Error& error) {
     const std::scoped_lock lock(mutex_);
     if (!MayEnd(status_.state, state, streaming_)) return;
     status_.state = state;
-    status_.error = error;
+    status_.error = std::exchange(writing_, false) ? WithOutcomeUnknown(error) : error;
     status_.completed = std::chrono::system_clock::now();
     cursor = std::move(cursor_);
     progress_source_ = nullptr;

@@ -52,6 +52,8 @@ class Operation final : public engines::Call {
  public:
   using Work = std::function<engines::Result(engines::Call&)>;
 
+  static constexpr Duration kOutcomePatience{5000};
+
   // `clock` and `space` must outlive the operation.
   Operation(OperationOptions options, const Clock& clock, SpoolSpace& space);
 
@@ -73,7 +75,8 @@ class Operation final : public engines::Call {
   [[nodiscard]] SchemaPtr AwaitSchema();
   [[nodiscard]] Page Fetch(Orientation orientation, std::int64_t max_rows);
 
-  // No effect once the engine has done all its work.
+  // No effect once the engine has done all its work. A write keeps running until the engine says
+  // whether it committed, or for kOutcomePatience, so that the state tells a client the truth.
   void Cancel();
   void EnforceTimeout();
 
@@ -89,10 +92,20 @@ class Operation final : public engines::Call {
   [[nodiscard]] bool Spent() const;
 
   [[nodiscard]] std::stop_token stop_token() const override { return stop_.get_token(); }
+  [[nodiscard]] std::stop_token BeginWrite() override;
   void Warn(std::string_view line) override;
   void SetProgressSource(ProgressSource source) override;
 
  private:
+  // A cancel or a timeout that a write has been told of.
+  struct Interruption {
+    OperationState state;
+    Error error;
+    TimePoint at;
+  };
+
+  void Finish(engines::Result result);
+  void Interrupt(OperationState state, const Error& error);
   // Moves to a state that has an error, if the present one allows it, and stops the work.
   void End(OperationState state, const Error& error);
   void EndEngineTime();  // Needs mutex_.
@@ -103,6 +116,7 @@ class Operation final : public engines::Call {
   const Clock& clock_;
   SpoolSpace& space_;
   std::stop_source stop_;
+  std::stop_source interrupt_write_;
   OperationLog log_;
 
   std::mutex fetching_;  // Taken before mutex_, and held for a whole fetch.
@@ -112,6 +126,8 @@ class Operation final : public engines::Call {
   SchemaPtr schema_;
   std::shared_ptr<ResultCursor> cursor_;
   ProgressSource progress_source_;
+  std::optional<Interruption> interruption_;
+  bool writing_ = false;
   bool streaming_ = false;
   bool has_unread_rows_ = false;
   std::optional<TimePoint> at_work_since_;

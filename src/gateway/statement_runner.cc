@@ -89,6 +89,7 @@ class BusyStream final : public engines::BatchStream {
 class UnstoppableCall final : public Call {
  public:
   [[nodiscard]] std::stop_token stop_token() const override { return {}; }
+  [[nodiscard]] std::stop_token BeginWrite() override { return {}; }
   void Warn(std::string_view /*line*/) override {}
   void SetProgressSource(ProgressSource /*source*/) override {}
 };

@@ -7,7 +7,8 @@
 // message behind its 4-byte big-endian length.
 //
 // A statement belongs to the channel that executed it, until its last batch has been returned or
-// a call has failed. Closing the channel cancels whatever runs on it.
+// a call has failed. Closing the channel cancels whatever runs on it; if only the gateway's
+// sending half is closed, the call still answers with how it ended.
 namespace cpp foxtail.embedded
 
 exception Failure {

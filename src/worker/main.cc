@@ -9,6 +9,7 @@
 #include <exception>
 #include <utility>
 
+#include "base/allocator.h"
 #include "base/connection_server.h"
 #include "base/log.h"
 #include "base/sockets.h"
@@ -40,6 +41,7 @@ void EnlargeNewStacks() {
 // Nothing is torn down at the end: what is committed is on disk, and the gateway removes the rest.
 [[noreturn]] void Serve() {
   EnlargeNewStacks();
+  KeepFreedBatches();
   RaiseOpenFileLimit();
   std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails only its statement.
 

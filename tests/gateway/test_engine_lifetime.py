@@ -100,6 +100,22 @@ def test_a_dead_engine_fails_its_operations_and_is_replaced(start_gateway):
         session.close()
 
 
+def test_a_cancelled_write_has_committed_only_if_it_says_finished(session):
+    session.query("CREATE TABLE raced (attempt INT)")
+    finished = []
+    for attempt in range(40):
+        insert = f"INSERT INTO raced SELECT {attempt} FROM range(100000)"
+        brief_polls = {"foxtail.operation.status.polling.timeout": f"{attempt}ms"}
+        write = session.execute(insert, runAsync=True, confOverlay=brief_polls)
+        write.status()  # Each cancel comes a little later in its statement.
+        write.cancel()
+        state = write.status().operationState
+        assert state in (State.FINISHED_STATE, State.CANCELED_STATE)
+        finished += [(attempt,)] * (state == State.FINISHED_STATE)
+    assert session.query("SELECT DISTINCT attempt FROM raced ORDER BY 1") == finished
+    assert len(finished) < 40
+
+
 def test_a_stalled_engine_under_a_thousand_sessions_holds_up_nobody_else(start_gateway):
     gateway = start_gateway()
     with gateway.thrift("ann") as client, ExitStack() as waiting:

@@ -1,3 +1,3 @@
 foxtail_library(foxtail_embedded_adapter
   SOURCES embedded_engine.cc engine_process.cc launcher.cc
-  DEPS foxtail_engines foxtail_embedded_idl foxtail_framing)
+  DEPS foxtail_engines foxtail_embedded_idl foxtail_framing foxtail_sql_lexer)

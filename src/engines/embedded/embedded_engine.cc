@@ -1,6 +1,7 @@
 #include "engines/embedded/embedded_engine.h"
 
 #include <fmt/format.h>
+#include <sys/socket.h>
 
 #include <atomic>
 #include <condition_variable>
@@ -8,6 +9,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/sql_lexer.h"
 
 namespace foxtail::engines::embedded {
 namespace {
@@ -21,6 +23,13 @@ void PassOn(const std::vector<std::string>& log_lines, Call& call) {
 BatchPtr Unpack(wire::Batch& batch, const SchemaPtr& schema, Call& call) {
   PassOn(batch.log_lines, call);
   return batch.ipc.empty() ? nullptr : DeserializeBatch(schema, std::move(batch.ipc));
+}
+
+// When in doubt, false: that only makes a cancel wait for the engine's answer.
+bool OnlyReads(std::string_view sql) {
+  const auto first = SqlLexer(sql).NextSignificant();
+  return first && (first->IsWord("SELECT") || first->IsWord("FROM") || first->IsWord("SHOW") ||
+                   first->IsWord("DESCRIBE"));
 }
 
 class ChannelStream final : public BatchStream {
@@ -115,14 +124,19 @@ class EmbeddedSession final : public EngineSession {
 
     auto channel = process->TakeChannel(call.stop_token());
     wire::Result reply;
-    process->Invoke(*channel, call.stop_token(),
-                    [&](auto& engine) { engine.Execute(reply, id_, statement, sql); });
+    const std::stop_token interrupt = OnlyReads(sql) ? std::stop_token() : call.BeginWrite();
+    process->Invoke(*channel, call.stop_token(), [&](auto& engine) {
+      engine.send_Execute(id_, statement, sql);
+      // With only our half closed, the engine stops if it still can, and answers either way.
+      const std::stop_callback ask(interrupt, [&] { shutdown(channel->socket.get(), SHUT_WR); });
+      engine.recv_Execute(reply);
+    });
     Result result;
     if (reply.__isset.modified_rows) result.modified_rows = reply.modified_rows;
     if (!reply.schema.empty()) result.schema = DeserializeSchema(std::move(reply.schema));
     result.first = Unpack(reply.first, result.schema, call);
     if (reply.first.last || !result.schema) {
-      process->ReturnChannel(std::move(channel));
+      if (!interrupt.stop_requested()) process->ReturnChannel(std::move(channel));
     } else {
       result.rest = std::make_unique<ChannelStream>(process, std::move(channel), result.schema);
     }

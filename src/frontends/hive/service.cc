@@ -246,7 +246,12 @@ void Service::GetOperationStatus(wire::GetOperationStatusReply& reply,
 }
 
 void Service::CancelOperation(wire::StatusReply& reply, const wire::OperationRequest& request) {
-  Answer(reply, [&] { Find(request.operation).operation->Cancel(); });
+  Answer(reply, [&] {
+    const gateway::OperationPtr operation = Find(request.operation).operation;
+    operation->Cancel();
+    // Clients expect the next status to be final.
+    std::ignore = operation->AwaitStatus(2 * gateway::Operation::kOutcomePatience);
+  });
 }
 
 void Service::CloseOperation(wire::StatusReply& reply, const wire::OperationRequest& request) {
