@@ -123,21 +123,22 @@ std::unique_ptr<duckdb::QueryResult> RunStatement(
   return result;
 }
 
+std::optional<std::int64_t> ModifiedRows(duckdb::QueryResult& result) {
+  // CREATE TABLE AS claims to return nothing, but has its count.
+  const bool counts = result.properties.return_type == duckdb::StatementReturnType::CHANGED_ROWS ||
+                      result.statement_type == duckdb::StatementType::CREATE_STATEMENT;
+  const auto chunk = counts ? result.Fetch() : nullptr;
+  if (!chunk || chunk->size() == 0) return std::nullopt;
+  return chunk->GetValue(0, 0).GetValue<std::int64_t>();
+}
+
 Outcome ToOutcome(std::unique_ptr<duckdb::QueryResult> result,
                   std::unique_ptr<Session::Lease> lease) {
-  switch (result->properties.return_type) {
-    case duckdb::StatementReturnType::QUERY_RESULT:
-      if (result->type != duckdb::QueryResultType::STREAM_RESULT) lease.reset();
-      return {.rows = std::make_unique<QueryRows>(std::move(result), std::move(lease))};
-    case duckdb::StatementReturnType::CHANGED_ROWS:
-      if (const auto chunk = result->Fetch(); chunk && chunk->size() > 0) {
-        return {.modified_rows = chunk->GetValue(0, 0).GetValue<std::int64_t>()};
-      }
-      break;
-    case duckdb::StatementReturnType::NOTHING:
-      break;
+  if (result->properties.return_type != duckdb::StatementReturnType::QUERY_RESULT) {
+    return {.modified_rows = ModifiedRows(*result)};
   }
-  return {};
+  if (result->type != duckdb::QueryResultType::STREAM_RESULT) lease.reset();
+  return {.rows = std::make_unique<QueryRows>(std::move(result), std::move(lease))};
 }
 
 }  // namespace foxtail::worker

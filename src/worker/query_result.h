@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <duckdb/main/query_result.hpp>
 #include <duckdb/parser/sql_statement.hpp>
 #include <memory>
+#include <optional>
 
 #include "worker/outcome.h"
 #include "worker/session.h"
@@ -15,6 +17,9 @@ namespace foxtail::worker {
 [[nodiscard]] std::unique_ptr<duckdb::QueryResult> RunStatement(
     duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::SQLStatement> statement,
     bool may_stream);
+
+// Reads the count of a statement that has one.
+[[nodiscard]] std::optional<std::int64_t> ModifiedRows(duckdb::QueryResult& result);
 
 // Holds on to `lease` only while the result streams.
 [[nodiscard]] Outcome ToOutcome(std::unique_ptr<duckdb::QueryResult> result,

@@ -118,20 +118,19 @@ class Runner {
   Session::Lease& lease_;
 };
 
-// Returns the last result that counts rows, if there is one.
-ResultPtr RunTogether(Session& session, Session::Lease& lease,
+// The count of rows is that of the last step which has one.
+Outcome RunTogether(Session& session, Session::Lease& lease,
                       const std::vector<std::string>& steps) {
   Connection& connection = lease.connection();
   const bool own_transaction = !connection.in_transaction();
   lease.ShareTemporaryObjects();
   if (own_transaction) connection.Query("BEGIN");
-  ResultPtr kept;
+  Outcome outcome;
   for (const std::string& step : steps) {
     try {
-      ResultPtr result = Runner(session, lease).Run(Parse(lease.context(), step), false);
-      if (result && result->properties.return_type == duckdb::StatementReturnType::CHANGED_ROWS) {
-        kept = std::move(result);
-      }
+      const ResultPtr result = Runner(session, lease).Run(Parse(lease.context(), step), false);
+      const auto count = result ? ModifiedRows(*result) : std::nullopt;
+      if (count) outcome.modified_rows = count;
     } catch (const std::exception&) {
       // There are no savepoints, so the session must not be able to commit half a statement.
       if (!own_transaction && &step != &steps.front()) {
@@ -141,7 +140,7 @@ ResultPtr RunTogether(Session& session, Session::Lease& lease,
     }
   }
   if (own_transaction) connection.Query("COMMIT");
-  return kept;
+  return outcome;
 }
 
 bool LostRace(const Error& error) {
@@ -166,9 +165,8 @@ Outcome RunSteps(Session& session, const std::shared_ptr<Job>& job,
     const bool on_its_own = !lease->connection().in_transaction();
     ResultPtr result;
     try {
-      result = steps.size() > 1
-                   ? RunTogether(session, *lease, steps)
-                   : Runner(session, *lease).Run(Parse(lease->context(), steps[0]), on_its_own);
+      if (steps.size() > 1) return RunTogether(session, *lease, steps);
+      result = Runner(session, *lease).Run(Parse(lease->context(), steps[0]), on_its_own);
     } catch (const Error& error) {
       if (!on_its_own || attempt == kMaxAttempts || !LostRace(error)) throw;
       BackOff(attempt);
