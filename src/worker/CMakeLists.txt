@@ -6,7 +6,7 @@ foxtail_library(foxtail_worker
   SOURCES
     arrow_output.cc catalog_reader.cc channel.cc commands.cc connection.cc data_tables.cc
     database.cc engine.cc errors.cc options.cc query_result.cc run_sql.cc sandbox.cc session.cc
-    view_names.cc warehouse.cc write_rules.cc
+    stored_types.cc view_names.cc warehouse.cc write_rules.cc
   DEPS
     foxtail_arrow_support foxtail_data_folder foxtail_dialect foxtail_embedded_idl
     foxtail_file_access foxtail_framing DuckDB::duckdb)

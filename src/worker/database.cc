@@ -14,6 +14,7 @@
 #include "worker/names.h"
 #include "worker/options.h"
 #include "worker/sandbox.h"
+#include "worker/stored_types.h"
 
 namespace foxtail::worker {
 namespace {
@@ -81,6 +82,7 @@ Database::Database(const DatabaseOptions& options)
   DropMemoryCatalog(instance);
   InstallDataTables(instance);
   InstallSessionFunctions(instance);
+  InstallStoredTypes(instance);
   std::vector<fs::path> folders{warehouse_.tables_folder(), options.scratch_folder};
   if (!options.data_folder.empty()) folders.push_back(options.data_folder);
   InstallSandbox(instance, folders);

@@ -120,7 +120,7 @@ class Runner {
 
 // The count of rows is that of the last step which has one.
 Outcome RunTogether(Session& session, Session::Lease& lease,
-                      const std::vector<std::string>& steps) {
+                    const std::vector<std::string>& steps) {
   Connection& connection = lease.connection();
   const bool own_transaction = !connection.in_transaction();
   lease.ShareTemporaryObjects();

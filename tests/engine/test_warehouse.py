@@ -152,6 +152,25 @@ def test_even_one_row_is_in_a_parquet_file(gateway):
     assert pq.read_table(file).to_pylist() == [{"a": 5}]
 
 
+@pytest.mark.parametrize(
+    "statements",
+    [
+        ["CREATE OR REPLACE TABLE sums AS SELECT 'x' k, sum(v) n FROM source ORDER BY max(v)"],
+        ["CREATE OR REPLACE TABLE sums PARTITIONED BY (k) AS SELECT 1 AS k, sum(v) n FROM source"],
+        ["CREATE OR REPLACE TABLE sums (n HUGEINT)", "INSERT INTO sums SELECT v FROM source"],
+        [
+            "CREATE OR REPLACE TABLE sums (k INT)",
+            "ALTER TABLE sums ADD COLUMN n UHUGEINT",
+            "INSERT INTO sums SELECT 1, v FROM source",
+        ],
+    ],
+)
+def test_large_integers_are_stored_exactly(gateway, statements):
+    odd = 2**53 + 1  # The first that a double cannot hold.
+    source = f"CREATE TEMP TABLE source AS SELECT {odd} AS v"
+    assert gateway.query(source, *statements, "SELECT n FROM sums") == [(odd,)]
+
+
 def test_names_and_partition_values_stay_inside_the_warehouse(start_gateway):
     gateway = start_gateway()
     table = "`../../a`.`../../b`"
