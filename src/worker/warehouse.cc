@@ -8,6 +8,7 @@
 #include <duckdb/main/client_context_state.hpp>
 #include <duckdb/main/config.hpp>
 #include <duckdb/planner/extension_callback.hpp>
+#include <duckdb/transaction/transaction.hpp>
 #include <utility>
 
 #include "base/files.h"
@@ -113,9 +114,13 @@ Warehouse::Warehouse(duckdb::DatabaseInstance& instance, fs::path folder, Durati
   Attach(create);
   if (create) WriteFileAtomically(marker, fmt::format("{}\n", kFormatVersion));
 
+  KeepCatalogOpen();
+
   cleaner_ = std::make_unique<Periodic>(std::clamp<Duration>(retention_, 1s, 5min),
                                         [this] { RemoveUnusedFiles(); });
 }
+
+Warehouse::~Warehouse() = default;
 
 void Warehouse::Attach(bool create) const {
   Connection connection(instance_);
@@ -131,6 +136,18 @@ void Warehouse::Attach(bool create) const {
       fmt::format("CREATE SCHEMA IF NOT EXISTS {}.{}", kLakeCatalog, QuoteName(kDefaultDatabase)));
   connection.Query(fmt::format("DROP SCHEMA IF EXISTS {}.main", kLakeCatalog));
   connection.Query("COMMIT");
+}
+
+// Every transaction opens the SQLite file anew, and the last to close it deletes its log and index.
+// Making those again takes time and, on a full disk, fails even a query. A transaction that never
+// reads keeps the file open and holds nobody up.
+void Warehouse::KeepCatalogOpen() {
+  keeper_ = std::make_unique<Connection>(instance_);
+  keeper_->Query("BEGIN");
+  keeper_->Inspect([&] {
+    duckdb::ClientContext& context = keeper_->context();
+    duckdb::Transaction::Get(context, duckdb::Catalog::GetCatalog(context, kMetadataCatalog));
+  });
 }
 
 // Expiry only schedules a file for deletion, and the wait starts again from there. So a file

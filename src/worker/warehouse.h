@@ -14,12 +14,15 @@ class DatabaseInstance;
 
 namespace foxtail::worker {
 
+class Connection;
+
 // The tables that users create: a DuckLake in a folder that many engines share. Thread-safe.
 class Warehouse {
  public:
   // Attaches it as kLakeCatalog, after creating it if need be. The extensions must be loaded.
   // Files that no table uses are deleted in the background once they are older than `retention`.
   Warehouse(duckdb::DatabaseInstance& instance, std::filesystem::path folder, Duration retention);
+  ~Warehouse();
 
   // The folder that holds the tables' files.
   [[nodiscard]] std::filesystem::path tables_folder() const { return folder_ / "tables"; }
@@ -38,11 +41,13 @@ class Warehouse {
 
  private:
   void Attach(bool create) const;
+  void KeepCatalogOpen();
   void RemoveUnusedFiles() const;
 
   duckdb::DatabaseInstance& instance_;
   const std::filesystem::path folder_;
   const Duration retention_;
+  std::unique_ptr<Connection> keeper_;
   std::unique_ptr<Periodic> cleaner_;
 };
 
