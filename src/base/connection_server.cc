@@ -65,6 +65,7 @@ struct ConnectionServer::Connection {
   std::size_t counted_bytes = 0;
 
   std::atomic<TimePoint> waiting_since{kNotWaiting};
+  std::atomic<bool> has_spoken{false};
   std::atomic<bool> stalled{false};
 };
 
@@ -129,14 +130,19 @@ void ConnectionServer::Adopt(FileDescriptor socket) {
 }
 
 void ConnectionServer::EndStalledConnections() {
-  if (limits_.patience == Duration::zero()) return;
-  const TimePoint too_early = clock_.Now() - limits_.patience;
   const std::scoped_lock lock(mutex_);
   for (const auto& [id, connection] : connections_) {
-    if (connection->waiting_since.load() <= too_early && !connection->stalled.exchange(true)) {
+    const Duration patience = PatienceWith(*connection);
+    const TimePoint since = connection->waiting_since;
+    if (since != kNotWaiting && clock_.Exceeded(since, patience) &&
+        !connection->stalled.exchange(true)) {
       shutdown(connection->socket.get(), SHUT_RD);  // Wakes a poller, which says why and closes.
     }
   }
+}
+
+Duration ConnectionServer::PatienceWith(const Connection& connection) const {
+  return connection.has_spoken ? limits_.patience : limits_.opening_patience;
 }
 
 std::size_t ConnectionServer::connection_count() const {
@@ -206,7 +212,7 @@ bool ConnectionServer::Serve(Connection& connection) {
     if (connection.stalled) {
       throw Error(ErrorKind::kTimedOut,
                   fmt::format("The client sent no complete request within {} ms",
-                              limits_.patience.count()));
+                              PatienceWith(connection).count()));
     }
     return ReadAndHandle(connection);
   } catch (const std::exception& error) {
@@ -233,6 +239,7 @@ bool ConnectionServer::ReadAndHandle(Connection& connection) {
 
   // Time spent in the handler is not the peer's.
   const TimePoint waiting_since = connection.waiting_since.exchange(kNotWaiting);
+  const bool opening = !connection.has_spoken.exchange(true);
   bool served = false;
   while (const std::size_t used = input.empty() ? 0 : connection.handler->OnInput(input)) {
     input.remove_prefix(used);
@@ -243,7 +250,7 @@ bool ConnectionServer::ReadAndHandle(Connection& connection) {
 
   const bool may_idle = connection.handler->MayIdle();
   if (!may_idle || !connection.pending.empty()) {
-    const bool restart = waiting_since == kNotWaiting || (served && may_idle);
+    const bool restart = opening || waiting_since == kNotWaiting || (served && may_idle);
     connection.waiting_since = restart ? clock_.Now() : waiting_since;
   }
   return true;

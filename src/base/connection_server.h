@@ -44,6 +44,8 @@ struct ConnectionLimits {
   std::size_t max_pending_bytes = SIZE_MAX;
   // How long a peer may take over one message, or stay silent before it MayIdle(). Zero: for ever.
   Duration patience{};
+  // How long it may take to send its first byte, if it may not idle. Zero: for ever.
+  Duration opening_patience{};
 };
 
 // Serves many connections. An idle or slow one holds no thread; one whose handler blocks holds
@@ -76,6 +78,7 @@ class ConnectionServer {
   void Poll();
   void Watch();
   void AcceptWaiting();
+  [[nodiscard]] Duration PatienceWith(const Connection& connection) const;
   [[nodiscard]] std::shared_ptr<Connection> Find(std::uint64_t id) const;
   [[nodiscard]] bool Serve(Connection& connection);
   [[nodiscard]] bool ReadAndHandle(Connection& connection);

@@ -70,10 +70,12 @@ class ConnectionServerTest : public ::testing::Test {
 
   ManualClock clock_;
   std::atomic<int> blocked_{0};
-  ConnectionServer server_{
-      clock_,
-      {.max_connections = 60, .max_pending_bytes = 1000, .patience = kPatience},
-      [this](int socket) { return std::make_unique<Echo>(socket, blocked_); }};
+  ConnectionServer server_{clock_,
+                           {.max_connections = 60,
+                            .max_pending_bytes = 1000,
+                            .patience = kPatience,
+                            .opening_patience = 100 * kPatience},
+                           [this](int socket) { return std::make_unique<Echo>(socket, blocked_); }};
 };
 
 TEST_F(ConnectionServerTest, PutsAMessageTogetherFromItsPieces) {
@@ -105,6 +107,13 @@ TEST_F(ConnectionServerTest, EndsSilentAndHalfSentConnectionsButNotIdleOnes) {
   EXPECT_THAT(Read(silent), HasSubstr("no complete request"));
   EXPECT_THAT(Read(half_sent), HasSubstr("no complete request"));
   EXPECT_EQ(Ask(idle, "still here\n"), "still here\n");
+}
+
+TEST_F(ConnectionServerTest, APeerMayTakeLongerOverItsFirstByte) {
+  const FileDescriptor late = Connect();
+  clock_.Advance(10 * kPatience);
+  server_.EndStalledConnections();
+  EXPECT_EQ(Ask(late, "hello\n"), "hello\n");
 }
 
 TEST_F(ConnectionServerTest, RefusesConnectionsBeyondItsLimit) {

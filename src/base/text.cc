@@ -84,12 +84,16 @@ std::optional<std::string> Nearest(std::string_view text,
   return nearest;
 }
 
-std::string Printable(std::string_view text, std::size_t max_bytes) {
+std::string Shortened(std::string_view text, std::size_t max_bytes) {
   std::size_t kept = std::min(text.size(), max_bytes);
   // Back up to the start of a UTF-8 character.
   while (kept > 0 && kept < text.size() && (text[kept] & 0xC0) == 0x80) --kept;
+  return std::string(text.substr(0, kept)) + (kept < text.size() ? "..." : "");
+}
+
+std::string Printable(std::string_view text, std::size_t max_bytes) {
   std::string result;
-  for (const char c : text.substr(0, kept)) {
+  for (const char c : Shortened(text, max_bytes)) {
     const auto byte = static_cast<unsigned char>(c);
     if (c == '\n') {
       result += "\\n";
@@ -99,7 +103,6 @@ std::string Printable(std::string_view text, std::size_t max_bytes) {
       result += c;
     }
   }
-  if (kept < text.size()) result += "...";
   return result;
 }
 

@@ -28,8 +28,11 @@ struct LessIgnoreCase {
                                                  const std::vector<std::string>& candidates,
                                                  std::size_t max_edits);
 
-// A user's text made fit for one line of a log or message: control characters are escaped, and
-// what lies past `max_bytes` is replaced by "...".
+// `text`, with what lies past `max_bytes` replaced by "...". Cuts between UTF-8 characters.
+[[nodiscard]] std::string Shortened(std::string_view text, std::size_t max_bytes);
+
+// A user's text made fit for one line of a log or message: Shortened(), with control characters
+// escaped.
 [[nodiscard]] std::string Printable(std::string_view text, std::size_t max_bytes = 200);
 
 }  // namespace foxtail

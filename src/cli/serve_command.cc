@@ -85,6 +85,13 @@ void WarnAboutSetup(const Configuration& configuration, const engines::Launchers
     LogWarning("This version has no {} engine: connections will fail unless they set {}=DUCKDB",
                type, engines::kEngineType.key());
   }
+  for (const auto& [key, value] : configuration.gateway()) {
+    if (key.find('.') != std::string::npos) continue;
+    LogWarning(
+        "{} is no setting of the gateway's. Every session will offer it to its engine, and "
+        "fail to open if that refuses",
+        key);
+  }
   if (!endpoint.host.starts_with("127.") && endpoint.host != "::1") {
     LogWarning("Listening on {} without authentication: whoever reaches it can be any user",
                endpoint.ToString());

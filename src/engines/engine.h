@@ -69,8 +69,10 @@ class EngineSession {
  public:
   virtual ~EngineSession() = default;
 
-  // Returns once the first rows are ready, or the statement is complete.
-  [[nodiscard]] virtual Result Execute(const std::string& sql, Call& call) = 0;
+  // Returns once the first rows are ready, or the statement is complete. `options` are as for
+  // SetOption(), but for this statement alone.
+  [[nodiscard]] virtual Result Execute(const std::string& sql, const Settings& options,
+                                       Call& call) = 0;
 
   // No value means the engine's default. The engine may refuse, and ignores keys it does not know.
   virtual void SetOption(const std::string& key, const std::optional<std::string>& value,

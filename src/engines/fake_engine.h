@@ -88,7 +88,7 @@ class FakeSession final : public EngineSession {
   }
   ~FakeSession() override { --world_.open_sessions; }
 
-  Result Execute(const std::string& sql, Call& call) override {
+  Result Execute(const std::string& sql, const Settings& /*options*/, Call& call) override {
     if (sql == "write") {
       world_.statements.Pass(call.BeginWrite());
       world_.commits.Pass(call.stop_token());

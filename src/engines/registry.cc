@@ -103,6 +103,12 @@ std::unique_ptr<EngineRegistry::Lease> EngineRegistry::Acquire(const std::string
   const bool grow_pool =
       least_busy && least_busy->leases > 0 && unstarted != nullptr && slots_.size() < max_engines_;
   const SlotPtr chosen = least_busy && !grow_pool ? least_busy : AddSlot(*unstarted, settings);
+  // A hasty client must not time the launch out for the others.
+  if (const Duration timeout = kLaunchTimeout.Get(settings);
+      chosen->launch_timeout != Duration::zero() &&
+      (timeout == Duration::zero() || timeout > chosen->launch_timeout)) {
+    chosen->launch_timeout = timeout;
+  }
   ++chosen->leases;
   return std::make_unique<Lease>(*this, chosen);
 }

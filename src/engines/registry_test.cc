@@ -100,6 +100,15 @@ TEST_F(RegistryTest, LaunchesAreBoundedForEachTypeAndAllTimeOutTogether) {
   EXPECT_EQ(world_.running, 0);
 }
 
+TEST_F(RegistryTest, ALaunchHasTheLongestTimeoutOfItsWaiters) {
+  world_.launches.Set(false);
+  const LeasePtr hasty = registry_.Acquire("ann", {{kLaunchTimeout.key(), "1s"}});
+  const LeasePtr patient = registry_.Acquire("ann", {});
+  SweepAfter(1min);
+  world_.launches.Set(true);
+  EXPECT_NO_THROW(Awaiting(patient)());
+}
+
 TEST_F(RegistryTest, WaitingLaunchesRunAsOthersEnd) {
   world_.launches.Set(false);
   std::vector<LeasePtr> leases;

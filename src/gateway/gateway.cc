@@ -63,26 +63,36 @@ Gateway::~Gateway() {
 
 OpenedSession Gateway::OpenSession(const SessionRequest& request) {
   RefuseIfDraining();
-  SessionSettings settings(configuration_, request.identity.user);
   std::vector<std::string> warnings;
-  for (const auto& [key, value] : request.settings) {
-    if (auto warning = settings.Set(key, value, Scope::kConnection).warning) {
-      warnings.push_back(std::move(*warning));
+  const auto settings_of = [&](const std::string& user) {
+    SessionSettings settings(configuration_, user);
+    warnings.clear();
+    for (const auto& [key, value] : request.settings) {
+      if (auto warning = settings.Set(key, value, Scope::kConnection).warning) {
+        warnings.push_back(std::move(*warning));
+      }
     }
+    settings.MarkInitial();
+    return settings;
+  };
+  SessionSettings settings = settings_of(request.login);
+  Identity identity{.login = request.login, .user = request.login, .address = request.address};
+  if (const std::string proxied = kProxyUser.Get(*settings.values()); !proxied.empty()) {
+    identity.user = proxied;
+    settings = settings_of(proxied);
   }
-  settings.MarkInitial();
 
   const auto session =
-      std::make_shared<Session>(request.identity, request.client_version, settings, warnings);
+      std::make_shared<Session>(identity, request.client_version, settings, warnings);
   OperationOptions options = OptionsFrom(settings.values());
   options.timeout = SessionOpenTimeout(*settings.values());
   const auto launch = std::make_shared<Operation>(std::move(options), clock_, spool_space_);
   for (const std::string& warning : warnings) launch->Warn(warning);
 
-  admission_.Admit(request.identity);
+  admission_.Admit(identity);
   directory_.AddSession(session, launch, kSessionIdleTimeout.Get(*settings.values()));
-  LogInfo("Session {} opened by {} for {} from {}", session->handle().id.ToString(),
-          request.identity.login, request.identity.user, request.identity.address);
+  LogInfo("Session {} opened by {} for {} from {}", session->handle().id.ToString(), identity.login,
+          identity.user, identity.address);
   threads_.Post([this, session, launch, database = request.database] {
     launch->Run([&](engines::Call& call) {
       session->Launch(engines_, database, call);
@@ -103,7 +113,7 @@ OperationPtr Gateway::Execute(const SessionPtr& session, const StatementRequest&
     options.timeout = request.timeout;
   }
   if (const std::int64_t max_rows = kMaxResultRows.Get(*options.settings);
-      max_rows > 0 && !statement.is_local()) {
+      max_rows > 0 && !statement.describes()) {
     options.limits.max_rows = max_rows;
   }
   return Start(*session, std::move(options),

@@ -16,7 +16,8 @@
 namespace foxtail::gateway {
 
 struct SessionRequest {
-  Identity identity;
+  std::string login;
+  std::string address;   // The client's IP address.
   std::string database;  // Empty for the engine's default.
   ClientSettings settings;
   int client_version = 0;  // Kept for the frontend, in its own numbering.

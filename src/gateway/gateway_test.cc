@@ -39,7 +39,7 @@ class GatewayTest : public ::testing::Test {
   }
 
   SessionPtr Open(const std::string& user = "ann", const std::string& address = "::1") {
-    const auto opened = gateway_->OpenSession({.identity = {user, user, address}});
+    const auto opened = gateway_->OpenSession({.login = user, .address = address});
     std::ignore = opened.launch->AwaitSchema();
     return opened.session;
   }
@@ -98,7 +98,7 @@ TEST_F(GatewayTest, AStatementWaitsForTheLaunchAndSharesItsFailure) {
   Start();
   world_.launches.Set(false);
   world_.launches_fail = true;
-  const OpenedSession opened = gateway_->OpenSession({.identity = {"ann", "ann", "::1"}});
+  const OpenedSession opened = gateway_->OpenSession({.login = "ann", .address = "::1"});
   const OperationPtr statement = gateway_->Execute(opened.session, {.sql = "1"});
   EXPECT_EQ(StateOf(statement), kRunning);
   world_.launches.Set(true);
@@ -281,7 +281,7 @@ TEST_F(GatewayTest, StoppingEndsEverythingWhereverItWaits) {
   world_.statements.Set(false);
   world_.launches.Set(false);
   const OperationPtr running = gateway_->Execute(session, {.sql = "1"});
-  std::ignore = gateway_->OpenSession({.identity = {"bob", "bob", "::1"}});
+  std::ignore = gateway_->OpenSession({.login = "bob", .address = "::1"});
   gateway_.reset();
   EXPECT_THAT(running->AwaitStatus({}).error->what(), HasSubstr("the gateway is stopping"));
   EXPECT_EQ(world_.running, 0);

@@ -37,6 +37,10 @@ std::string_view Stripped(std::string_view text) {
   }
   text = Trim({begin, end});
   while (text.ends_with(';')) text.remove_suffix(1);
+  // A stray quote in a value can hide the statements that follow it.
+  if (text.find(";\n") != std::string_view::npos || text.find(";\r") != std::string_view::npos) {
+    SyntaxError("one statement at a time");
+  }
   return text;
 }
 

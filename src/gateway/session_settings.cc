@@ -71,7 +71,13 @@ SessionSettings::SessionSettings(const Configuration& configuration, std::string
       defaults_(configuration.ForUser(user)),
       initial_(defaults_),
       values_(defaults_),
-      variables_(std::make_shared<ClientSettings>()) {}
+      initial_variables_(std::make_shared<ClientSettings>()),
+      variables_(initial_variables_) {}
+
+void SessionSettings::MarkInitial() {
+  initial_ = values_;
+  initial_variables_ = variables_;
+}
 
 SessionSettings::Change SessionSettings::Set(std::string_view key,
                                              const std::optional<std::string>& value, Scope place) {
@@ -84,7 +90,8 @@ SessionSettings::Change SessionSettings::Set(std::string_view key,
   if (!parsed.is_variable || parsed.name.find('.') != std::string_view::npos) {
     change = SetSetting(parsed.name, value, place);
   } else {
-    Assign(variables_, std::string(parsed.name), value);
+    const std::string name(parsed.name);
+    Assign(variables_, name, value ? value : Find(*initial_variables_, name));
   }
   CheckSize();
   return change;
@@ -102,11 +109,19 @@ SessionSettings::Change SessionSettings::SetSetting(std::string_view key,
     return {.warning = fmt::format("{} is ignored when a client sets it ({})", Printable(key),
                                    kIgnoreList.key())};
   }
-  Change change{.key = CanonicalKey(key),
-                .warning = registry_->Check(key, value.value_or(""), place)};
+  Change change{.key = CanonicalKey(key)};
+  const std::optional<std::string> initial = Find(*initial_, *change.key);
+  std::optional<std::string> given = value;
+  const bool declared = registry_->Find(*change.key) != nullptr;
+  if (declared && given && given->size() >= 2 && given->front() == '\'' && given->back() == '\'') {
+    given = given->substr(1, given->size() - 2);
+  }
+  // What the session was allowed to set, it may take back under any spelling.
+  if (given || Find(*values_, *change.key) == initial) {
+    change.warning = registry_->Check(key, given.value_or(""), place);
+  }
   // An empty value would mean the built-in default, and so get round the administrator's.
-  const bool restore = !value || (value->empty() && registry_->Find(*change.key) != nullptr);
-  Assign(values_, *change.key, restore ? Find(*initial_, *change.key) : value);
+  Assign(values_, *change.key, !given || (declared && given->empty()) ? initial : given);
   return change;
 }
 
@@ -125,6 +140,9 @@ std::vector<std::string> SessionSettings::ChangedKeys() const {
   std::vector<std::string> keys;
   for (const auto& [key, value] : *values_) {
     if (Find(*initial_, key) != value) keys.push_back(key);
+  }
+  for (const auto& [name, value] : *variables_) {
+    if (Find(*initial_variables_, name) != value) keys.push_back("hivevar:" + name);
   }
   return keys;
 }

@@ -38,7 +38,7 @@ class SessionSettings {
   Change Set(std::string_view key, const std::optional<std::string>& value, Scope place);
 
   // What has been set so far is what the session starts with.
-  void MarkInitial() { initial_ = values_; }
+  void MarkInitial();
   // The keys that differ from that.
   [[nodiscard]] std::vector<std::string> ChangedKeys() const;
 
@@ -65,6 +65,7 @@ class SessionSettings {
   std::shared_ptr<const Settings> defaults_;
   std::shared_ptr<const Settings> initial_;
   std::shared_ptr<const Settings> values_;
+  std::shared_ptr<const ClientSettings> initial_variables_;
   std::shared_ptr<const ClientSettings> variables_;
 };
 

@@ -21,6 +21,10 @@ inline const Setting kLaunchAsync{
     "If true, connecting waits up to 10 seconds for the engine, and the first statement waits for "
     "the rest. If false, connecting waits for all of it."};
 
+inline const Setting kProxyUser{
+    "foxtail.session.proxy.user", value_types::Text(), "", Scope::kConnection,
+    "The user to act for, if not the one who connects. Also spelled `hive.server2.proxy.user`."};
+
 inline const Setting kRestrictList{
     "foxtail.session.conf.restrict.list", value_types::List(), "", Scope::kUser,
     "Keys that a client may not set: the connection or the `SET` is refused. `a.b.*` matches by "
@@ -57,7 +61,8 @@ inline const Setting kOperationIdleTimeout{
 
 inline const Setting kMaxResultRows{
     "foxtail.operation.result.max.rows", value_types::Integer(-1, INT64_MAX), "0", Scope::kSession,
-    "If positive, a query's result ends after this many rows, with a warning in its log."};
+    "If positive, a query's result ends after this many rows, with a warning in its log. `SHOW`, "
+    "`DESCRIBE` and `EXPLAIN` are never cut."};
 
 inline const Setting kRewindLimit{
     "foxtail.operation.result.rewind.limit", value_types::Size(), "1GB", Scope::kUser,
@@ -94,7 +99,7 @@ inline const Setting kDeniedUsers{"foxtail.server.limit.connections.user.deny.li
                                   "Users who may not open a session."};
 
 inline const Setting kDeniedAddresses{"foxtail.server.limit.connections.ip.deny.list",
-                                      value_types::List(), "", Scope::kGateway,
+                                      value_types::Addresses(), "", Scope::kGateway,
                                       "IP addresses from which no session may be opened."};
 
 inline const Setting kMaxOperations{
@@ -119,8 +124,8 @@ inline const Setting kMaxRewindTotal{"foxtail.server.limit.rewind.total", value_
                                      "Disk space for scrolling back, for all results together."};
 
 inline void DeclareSettings(SettingRegistry& registry) {
-  registry.Add("Sessions", kSessionIdleTimeout, kCloseOnDisconnect, kLaunchAsync, kRestrictList,
-               kIgnoreList, kTimeZone, kSubstituteVariables, kInfoProvider);
+  registry.Add("Sessions", kSessionIdleTimeout, kCloseOnDisconnect, kLaunchAsync, kProxyUser,
+               kRestrictList, kIgnoreList, kTimeZone, kSubstituteVariables, kInfoProvider);
   registry.Add("Operations", kQueryTimeout, kOperationIdleTimeout, kMaxResultRows, kRewindLimit,
                kShutdownTimeout);
   registry.Add("Limits", kMaxSessions, kMaxSessionsPerUser, kMaxSessionsPerAddress,

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/sql_lexer.h"
 #include "gateway/settings.h"
 #include "gateway/variables.h"
 
@@ -85,27 +86,16 @@ class BusyStream final : public engines::BatchStream {
   std::shared_ptr<void> busy_;
 };
 
-// For tidying up after a statement, which has to happen even if that was cancelled.
-class UnstoppableCall final : public Call {
- public:
-  [[nodiscard]] std::stop_token stop_token() const override { return {}; }
-  [[nodiscard]] std::stop_token BeginWrite() override { return {}; }
-  void Warn(std::string_view /*line*/) override {}
-  void SetProgressSource(ProgressSource /*source*/) override {}
-};
-
 }  // namespace
 
 StatementRunner::StatementRunner(const Session& session, std::string_view sql,
                                  const ClientSettings& overlay, std::size_t max_bytes)
     : settings_(session.settings()) {
   for (const auto& [key, value] : overlay) {
-    const SessionSettings before = settings_;
     const SessionSettings::Change change = settings_.Set(key, value, Scope::kSession);
     if (change.warning) warnings_.push_back(*change.warning);
-    if (change.key && SessionSettings::IsForEngine(*change.key) &&
-        before.EngineValue(*change.key) != settings_.EngineValue(*change.key)) {
-      overlaid_engine_keys_.push_back(*change.key);
+    if (change.key && SessionSettings::IsForEngine(*change.key)) {
+      engine_options_[*change.key] = settings_.EngineValue(*change.key).value_or(value);
     }
   }
   const bool substitute = kSubstituteVariables.Get(*settings_.values());
@@ -116,6 +106,12 @@ StatementRunner::StatementRunner(const Session& session, std::string_view sql,
   local_ = ParseLocalStatement(sql_);
 }
 
+bool StatementRunner::describes() const {
+  const auto first = SqlLexer(sql_).NextSignificant();
+  return local_ || (first && (first->IsWord("SHOW") || first->IsWord("DESCRIBE") ||
+                              first->IsWord("DESC") || first->IsWord("EXPLAIN")));
+}
+
 Result StatementRunner::Run(Session& session, Call& call) const {
   for (const std::string& warning : session.TakeWarnings()) call.Warn(warning);
   for (const std::string& warning : warnings_) call.Warn(warning);
@@ -124,27 +120,7 @@ Result StatementRunner::Run(Session& session, Call& call) const {
 
 Result StatementRunner::RunInEngine(Session& session, Call& call) const {
   const Session::Attachment engine = session.Attach(call.stop_token());
-  std::size_t keys_applied = 0;
-  const auto remove_overlay = [&] {
-    UnstoppableCall unstoppable;
-    while (keys_applied > 0) {
-      const std::string& key = overlaid_engine_keys_[--keys_applied];
-      engine.session->SetOption(key, session.settings().EngineValue(key), unstoppable);
-    }
-  };
-
-  Result result;
-  try {
-    for (const std::string& key : overlaid_engine_keys_) {
-      ++keys_applied;  // A call that is cancelled may have taken effect all the same.
-      engine.session->SetOption(key, settings_.EngineValue(key), call);
-    }
-    result = engine.session->Execute(sql_, call);
-  } catch (const Error&) {
-    remove_overlay();
-    throw;
-  }
-  remove_overlay();
+  Result result = engine.session->Execute(sql_, engine_options_, call);
   if (result.rest) result.rest = std::make_unique<BusyStream>(std::move(result.rest), engine.busy);
   return result;
 }

@@ -20,7 +20,8 @@ class StatementRunner {
 
   // The session's, with the overlay.
   [[nodiscard]] const SessionSettings& settings() const { return settings_; }
-  [[nodiscard]] bool is_local() const { return local_.has_value(); }
+  // Whether its rows describe something, so that a part of them would be a wrong answer.
+  [[nodiscard]] bool describes() const;
 
   // Answers it in the gateway or sends it to the engine.
   [[nodiscard]] engines::Result Run(Session& session, engines::Call& call) const;
@@ -29,7 +30,7 @@ class StatementRunner {
   [[nodiscard]] engines::Result RunInEngine(Session& session, engines::Call& call) const;
 
   SessionSettings settings_;
-  std::vector<std::string> overlaid_engine_keys_;
+  Settings engine_options_;
   std::vector<std::string> warnings_;
   std::string sql_;
   std::optional<LocalStatement> local_;

@@ -67,6 +67,7 @@ TEST(LocalStatement, OtherFormsAreToldApart) {
     EXPECT_FALSE(ParseLocalStatement(sql)) << sql;
   }
   EXPECT_THAT([] { return ParseLocalStatement("SET a=1; DROP TABLE t"); }, FailsWith("at a time"));
+  EXPECT_THAT([] { return ParseLocalStatement("SET a=it's;\nSELECT 1"); }, FailsWith("at a time"));
   EXPECT_THAT([] { return ParseLocalStatement("SET a b"); }, FailsWith("SET key=value"));
   EXPECT_THAT([] { return ParseLocalStatement("SET GLOBAL a=1"); }, FailsWith("leave out GLOBAL"));
 }

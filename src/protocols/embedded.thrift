@@ -84,7 +84,9 @@ service Engine {
   map<string, string> GetOptions(1: i64 session) throws (1: Failure failure)
 
   // Runs one statement until its first batch is ready. `statement` names it for GetProgress.
-  Result Execute(1: i64 session, 2: i64 statement, 3: string sql) throws (1: Failure failure)
+  // `options` are as for SetOption, but for this statement alone.
+  Result Execute(1: i64 session, 2: i64 statement, 3: string sql,
+                 4: map<string, string> options) throws (1: Failure failure)
   Batch Fetch() throws (1: Failure failure)
 
   // From 0 to 1; negative if unknown. Never waits for the statement.

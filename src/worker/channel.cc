@@ -52,10 +52,10 @@ class Calls final : public embedded::EngineIf {
   }
 
   void Execute(embedded::Result& result, std::int64_t session, std::int64_t statement,
-               const std::string& sql) override {
+               const std::string& sql, const Engine::Settings& options) override {
     Serve([&] {
       EndStatement();
-      job_ = NewJob();
+      job_ = std::make_shared<Job>(stop_, options);
       Outcome outcome = engine_.Execute(session, statement, sql, job_);
       if (outcome.modified_rows) result.__set_modified_rows(*outcome.modified_rows);
       rows_ = std::move(outcome.rows);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <stop_token>
 #include <string>
 #include <utility>
@@ -15,8 +16,13 @@ namespace foxtail::worker {
 // take the warnings; the rest is thread-safe.
 class Job {
  public:
-  explicit Job(std::stop_token stop = {}) : stop_(std::move(stop)) {}
+  // DuckDB's options that differ from the session's for this job.
+  using Options = std::map<std::string, std::string>;
 
+  explicit Job(std::stop_token stop = {}, Options options = {})
+      : stop_(std::move(stop)), options_(std::move(options)) {}
+
+  [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const std::stop_token& stop_token() const { return stop_; }
   void ThrowIfCancelled() const {
     if (stop_.stop_requested()) throw Error(ErrorKind::kCancelled, "The statement was cancelled");
@@ -34,6 +40,7 @@ class Job {
 
  private:
   std::stop_token stop_;
+  Options options_;
   std::atomic<double> progress_{-1};
   std::vector<std::string> warnings_;
 };

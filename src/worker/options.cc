@@ -63,8 +63,10 @@ std::optional<Option> FindOption(duckdb::ClientContext& context, const std::stri
     return std::nullopt;
   }
   if (std::ranges::none_of(kSessionOptions, is_named)) {
-    throw Denied(fmt::format("A session cannot change DuckDB's option {}. It can change {}", key,
-                             fmt::join(kSessionOptions, ", ")));
+    throw Denied(
+        fmt::format("A session cannot change DuckDB's option {}. It can change {}. Memory and "
+                    "threads are the gateway's settings foxtail.engine.duckdb.*",
+                    key, fmt::join(kSessionOptions, ", ")));
   }
   option.index =
       (option.built_in ? option.built_in->setting_idx : option.added.setting_index).GetIndex();

@@ -22,11 +22,16 @@ std::unique_ptr<Session::Lease> Session::Acquire(std::shared_ptr<Job> job) {
   turn_ended_.wait(lock, job->stop_token(), [&] { return !in_transaction_ || transaction_; });
   job->ThrowIfCancelled();
 
+  SessionOptions options = options_;
+  for (const auto& [key, value] : job->options()) {
+    options.Set(database_.Connect(user_)->context(), key, value);
+  }
+
   auto connection = in_transaction_ ? std::move(transaction_) : database_.Connect(user_);
   connection->WorkFor(std::move(job));
   connection->Use(current_database_);
   duckdb::ClientContext& context = connection->context();
-  options_.ApplyTo(context);
+  options.ApplyTo(context);
   context.config.user_variables = variables_;
   if (temporary_objects_) context.client_data->temporary_objects = temporary_objects_;
   if (random_) context.client_data->random_engine = std::move(random_);

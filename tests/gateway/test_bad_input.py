@@ -32,6 +32,7 @@ OPEN_SESSION = call(b"\x0c\x00\x01" + b"\x08\x00\x01\x00\x00\x00\x09" + b"\x00")
 def gateway(tmp_path_factory):
     conf = {
         "foxtail.frontend.thrift.client.timeout": "2s",
+        "foxtail.frontend.thrift.client.silence.timeout": "2s",
         "foxtail.frontend.thrift.max.message.size": "1MB",
     }
     with Gateway(tmp_path_factory.mktemp("home"), None, conf) as gateway:
@@ -87,6 +88,12 @@ def test_a_stock_client_reads_why_its_statement_is_too_large(gateway, sasl):
         session = client.open_session()
         with pytest.raises(TApplicationException, match="limit of 1048576 bytes"):
             session.query(f"SELECT '{'x' * 20_000_000}'")
+
+
+def test_an_enormous_error_is_cut_to_what_clients_can_read(session):
+    with pytest.raises(HiveError, match=r"é\.\.\.$") as caught:
+        session.query("SELECT error(repeat('é', 20000000))")
+    assert len(str(caught.value).encode()) < 70_000
 
 
 def test_a_missing_field_costs_only_its_call(session):

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from tests.gateway.scenarios import ENDLESS
 from tests.support.gateway import FOXTAIL, ROOT, GatewayError
 from tests.support.thrift_client import HiveError
 
@@ -49,13 +50,37 @@ def test_an_overlaid_engine_option_lasts_for_its_statement(session):
     assert session.query(zone, confOverlay=tokyo) == [("Asia/Tokyo",)]
     with pytest.raises(HiveError):
         session.query("SELECT nonsense", confOverlay=tokyo)
-    assert session.query(zone) == [("UTC",)]
+    with session.execute(ENDLESS, runAsync=True, confOverlay=tokyo) as running:
+        running.status()
+        assert session.query(zone) == [("UTC",)]
+
+
+def test_reset_takes_back_all_that_the_session_has_set(gateway):
+    with gateway.thrift() as client:
+        session = client.open_session({"set:hivevar:v": "first"})
+        for statement in (
+            "SET kyuubi.operation.incremental.collect=true",
+            "SET foxtail.operation.query.timeout TO '30s'",
+            "SET TIME ZONE 'Asia/Tokyo'",
+            "SET hivevar:v=second",
+            "RESET",
+        ):
+            session.query(statement)
+        assert session.query("SET") == [("hivevar:v", "first")]
+        assert session.query("SELECT current_setting('TimeZone')") == [("UTC",)]
+
+
+def test_a_row_limit_cuts_queries_but_not_descriptions(session):
+    two = {"kyuubi.operation.result.max.rows": "2"}
+    session.query("CREATE TEMPORARY TABLE wide (a INT, b INT, c INT)")
+    assert len(session.query("SELECT * FROM range(9)", confOverlay=two)) == 2
+    assert len(session.query("DESCRIBE wide", confOverlay=two)) == 3
 
 
 def test_restrict_and_ignore_lists_hold_at_every_door(start_gateway):
     gateway = start_gateway(
         {
-            "kyuubi.session.conf.restrict.list": "kyuubi.operation.query.timeout",
+            "kyuubi.session.conf.restrict.list": "kyuubi.operation.query.timeout,hive.*",
             "kyuubi.session.conf.ignore.list": "spark.executor.*",
         }
     )
@@ -69,6 +94,7 @@ def test_restrict_and_ignore_lists_hold_at_every_door(start_gateway):
         assert value_of(session, "spark.executor.cores") == "<undefined>"
         for attempt in (
             lambda: client.open_session({key: "0"}),
+            lambda: client.open_session({"kyuubi.session.proxy.user": "boss"}),
             lambda: session.query("SELECT 1", confOverlay={key: "0"}),
             lambda: session.query(f"SET {key}=0"),
             lambda: session.query("SET ${k}=0"),

@@ -1,20 +1,19 @@
 #include "base/settings/setting.h"
 
-#include <array>
-
 namespace foxtail {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kAliases{{
+constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
     {"foxtail.frontend.bind.port", "foxtail.frontend.thrift.binary.bind.port"},
     {"foxtail.engine.share.level.sub.domain", "foxtail.engine.share.level.subdomain"},
     {"foxtail.session.engine.share.level", "foxtail.engine.share.level"},
+    {"hive.server2.proxy.user", "foxtail.session.proxy.user"},
     {"hive.local.time.zone", "foxtail.session.time.zone"},
     {"spark.sql.session.timeZone", "foxtail.session.time.zone"},
     {"TimeZone", "foxtail.session.time.zone"},
     {"hive.variable.substitute", "foxtail.session.variable.substitute"},
     {"spark.sql.variable.substitute", "foxtail.session.variable.substitute"},
-}};
+};
 
 }  // namespace
 

@@ -1,9 +1,10 @@
 #include "base/settings/value_types.h"
 
+#include <arpa/inet.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
+#include <array>
 #include <charconv>
 #include <chrono>
 #include <cmath>
@@ -106,6 +107,20 @@ std::vector<std::string> ParseList(std::string_view value) {
   return items;
 }
 
+std::vector<std::string> ParseAddresses(std::string_view value) {
+  std::vector<std::string> addresses = ParseList(value);
+  for (std::string& address : addresses) {
+    const int family = address.find(':') == std::string::npos ? AF_INET : AF_INET6;
+    in6_addr bytes{};
+    if (inet_pton(family, address.c_str(), &bytes) != 1) {
+      Expected("single IP addresses, not host names or ranges");
+    }
+    std::array<char, INET6_ADDRSTRLEN> text{};
+    address = inet_ntop(family, &bytes, text.data(), text.size());
+  }
+  return addresses;
+}
+
 std::string ParseLabel(std::string_view value) {
   constexpr std::size_t kLongest = 64;
   std::string label = ToLower(value);
@@ -127,11 +142,10 @@ std::optional<std::string> ZoneOfOffset(std::string_view text) {
 }
 
 std::string ParseTimeZone(std::string_view value) {
-  if (value.size() >= 2 && value.front() == '\'' && value.back() == '\'') {
-    value = value.substr(1, value.size() - 2);
+  // The default needs no zone database. LOCAL is Hive's name for its default.
+  for (const char* name : {"UTC", "Z", "LOCAL"}) {
+    if (EqualsIgnoreCase(value, name)) return "UTC";
   }
-  // The default needs no zone database.
-  if (EqualsIgnoreCase(value, "UTC") || EqualsIgnoreCase(value, "Z")) return "UTC";
   const std::string wanted = ZoneOfOffset(ToLower(value)).value_or(std::string(value));
   const std::chrono::tzdb& database = std::chrono::get_tzdb();
   for (const auto& zone : database.zones) {
@@ -183,6 +197,7 @@ ValueType<std::string> Choice(const std::vector<std::string>& choices) {
 }
 
 ValueType<std::vector<std::string>> List() { return {"list", ParseList}; }
+ValueType<std::vector<std::string>> Addresses() { return {"list", ParseAddresses}; }
 ValueType<std::string> Label() { return {"label", ParseLabel}; }
 ValueType<std::string> TimeZone() { return {"time zone", ParseTimeZone}; }
 

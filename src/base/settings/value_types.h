@@ -27,6 +27,9 @@ namespace foxtail::value_types {
 // an entry of a deny list that matched nothing would go unnoticed.
 [[nodiscard]] ValueType<std::vector<std::string>> List();
 
+// A List() of IP addresses, each given back as the system writes it.
+[[nodiscard]] ValueType<std::vector<std::string>> Addresses();
+
 // Up to 64 letters, digits, dots, dashes and underscores, in lower case.
 [[nodiscard]] ValueType<std::string> Label();
 

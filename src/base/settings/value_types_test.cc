@@ -65,8 +65,16 @@ TEST(List, RefusesEntriesThatWouldSilentlyMatchNothing) {
   }
 }
 
+TEST(Addresses, AreThoseThatCanMatchAPeer) {
+  EXPECT_THAT(Addresses().parse("127.0.0.1, 0:0:0:0:0:0:0:1"),
+              ::testing::ElementsAre("127.0.0.1", "::1"));
+  for (const char* text : {"127.0.0.0/8", "localhost", "127.0.*"}) {
+    EXPECT_THAT([&] { Addresses().parse(text); }, FailsWith("single IP addresses")) << text;
+  }
+}
+
 TEST(TimeZone, GivesTheIanaName) {
-  EXPECT_EQ(TimeZone().parse("'asia/kolkata'"), "Asia/Kolkata");
+  EXPECT_EQ(TimeZone().parse("asia/kolkata"), "Asia/Kolkata");
   EXPECT_EQ(TimeZone().parse("+08:00"), "Etc/GMT-8");
   EXPECT_EQ(TimeZone().parse("GMT-5"), "Etc/GMT+5");
   for (const char* text : {"Mars/Olympus", "+05:30", "../../etc/passwd"}) {

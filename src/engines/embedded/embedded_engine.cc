@@ -113,7 +113,7 @@ class EmbeddedSession final : public EngineSession {
     });
   }
 
-  Result Execute(const std::string& sql, Call& call) override {
+  Result Execute(const std::string& sql, const Settings& options, Call& call) override {
     const ProcessPtr& process = link_->process;
     const std::int64_t statement = link_->next_id++;
     call.SetProgressSource([process, statement] {
@@ -126,7 +126,7 @@ class EmbeddedSession final : public EngineSession {
     wire::Result reply;
     const std::stop_token interrupt = OnlyReads(sql) ? std::stop_token() : call.BeginWrite();
     process->Invoke(*channel, call.stop_token(), [&](auto& engine) {
-      engine.send_Execute(id_, statement, sql);
+      engine.send_Execute(id_, statement, sql, {options.begin(), options.end()});
       // With only our half closed, the engine stops if it still can, and answers either way.
       const std::stop_callback ask(interrupt, [&] { shutdown(channel->socket.get(), SHUT_WR); });
       engine.recv_Execute(reply);

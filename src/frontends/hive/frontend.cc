@@ -33,7 +33,8 @@ std::unique_ptr<ConnectionServer> Serve(FileDescriptor listener, gateway::Gatewa
       .max_connections = std::min(static_cast<std::size_t>(kMaxConnections.Get(settings)),
                                   RaiseOpenFileLimit() / 2),
       .max_pending_bytes = 4 * options.max_call_bytes,
-      .patience = options.patience};
+      .patience = options.patience,
+      .opening_patience = kSilenceTimeout.Get(settings)};
   auto server = std::make_unique<ConnectionServer>(clock, limits, [&gateway, options](int socket) {
     return MakeConnection(socket, gateway, options);
   });

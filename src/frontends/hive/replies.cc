@@ -8,6 +8,8 @@
 namespace foxtail::frontends::hive {
 namespace {
 
+constexpr std::size_t kMaxMessageBytes = std::size_t{64} << 10;
+
 std::int64_t EpochMillis(std::chrono::system_clock::time_point time) {
   return std::chrono::duration_cast<Duration>(time.time_since_epoch()).count();
 }
@@ -63,10 +65,11 @@ wire::Status ErrorStatus(const Error& error) {
   status.code = wire::StatusCode::ERROR;
   status.__set_sql_state(error.sql_state());
   status.__set_error_code(0);
-  status.__set_message(error.what());
+  status.__set_message(Shortened(error.what(), kMaxMessageBytes));
   // Hive JDBC parses each line as part of a Java trace; a cause is "*CLASS:TEXT:FRAMES:LAST".
   for (const std::string& note : error.notes()) {
-    status.notes.push_back(fmt::format("*java.lang.Exception:{}:0:-1", note));
+    status.notes.push_back(
+        fmt::format("*java.lang.Exception:{}:0:-1", Shortened(note, kMaxMessageBytes)));
   }
   status.__isset.notes = !status.notes.empty();
   return status;
@@ -82,7 +85,7 @@ void DescribeStatus(const gateway::OperationStatus& status, int protocol,
   if (status.error) {
     reply.__set_sql_state(status.error->sql_state());
     reply.__set_error_code(0);
-    reply.__set_message(status.error->what());
+    reply.__set_message(Shortened(status.error->what(), kMaxMessageBytes));
   }
 }
 

@@ -35,18 +35,15 @@ void CheckCatalog(const std::optional<std::string>& catalog) {
 }  // namespace
 
 gateway::SessionRequest ToSessionRequest(const foxtail::hive::OpenSessionRequest& request,
-                                         gateway::Identity identity) {
+                                         std::string login, std::string address) {
   gateway::ClientSettings settings = request.configuration;
   CheckCatalog(Take(settings, "use:catalog"));
   Take(settings, kFetchSizeKey);
   Take(settings, "foxtail.client.version");
   Take(settings, "foxtail.client.ipAddress");
-  // Any client may name any user, so there is no rule for proxies to get round.
-  for (const char* key : {"hive.server2.proxy.user", "foxtail.session.proxy.user"}) {
-    if (auto proxied = Take(settings, key); proxied && !proxied->empty()) identity.user = *proxied;
-  }
   std::string database = Take(settings, "use:database").value_or("");
-  return {.identity = std::move(identity),
+  return {.login = std::move(login),
+          .address = std::move(address),
           .database = std::move(database),
           .settings = std::move(settings),
           .client_version = std::min<int>(request.protocol, foxtail::hive::ProtocolVersion::V10)};

@@ -11,7 +11,7 @@
 namespace foxtail::frontends::hive {
 
 [[nodiscard]] gateway::SessionRequest ToSessionRequest(
-    const foxtail::hive::OpenSessionRequest& request, gateway::Identity identity);
+    const foxtail::hive::OpenSessionRequest& request, std::string login, std::string address);
 
 // What the drivers expect in the configuration of OpenSession's reply.
 [[nodiscard]] std::map<std::string, std::string> DriverConfiguration(

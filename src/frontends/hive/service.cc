@@ -123,8 +123,8 @@ void Service::OpenSession(wire::OpenSessionReply& reply, const wire::OpenSession
       std::clamp<int>(request.protocol, wire::ProtocolVersion::V1, wire::ProtocolVersion::V10));
   Answer(reply, [&] {
     const std::string login = sasl_user_.value_or(request.user.empty() ? kAnonymous : request.user);
-    const auto [session, launch] = gateway_.OpenSession(
-        ToSessionRequest(request, {.login = login, .user = login, .address = client_address_}));
+    const auto [session, launch] =
+        gateway_.OpenSession(ToSessionRequest(request, login, client_address_));
     if (gateway::kCloseOnDisconnect.Get(launch->settings())) CloseWithConnection(session);
     try {
       AwaitLaunch(*launch);

@@ -31,6 +31,12 @@ inline const Setting kClientTimeout{
     "A connection is closed if it takes this long to sign in, to finish a request it has begun, or "
     "to take more of a reply. 0: never."};
 
+inline const Setting kSilenceTimeout{
+    "foxtail.frontend.thrift.client.silence.timeout", value_types::TimeSpan(), "PT6H",
+    Scope::kGateway,
+    "A new connection is closed if it sends nothing at all for this long. impyla sends nothing "
+    "until its first cursor is made. 0: never."};
+
 inline const Setting kStatusHold{
     "foxtail.operation.status.polling.timeout", value_types::TimeSpan(), "100ms", Scope::kSession,
     "How long a status request waits for a running operation. Hive JDBC sends a cancel only after "
@@ -47,7 +53,8 @@ inline const Setting kTimestampAsString{"foxtail.operation.result.arrow.timestam
 
 inline void DeclareSettings(SettingRegistry& registry) {
   registry.Add("The HiveServer2 protocol", kBindHost, kThriftBindHost, kPort, kMaxConnections,
-               kMaxMessageSize, kClientTimeout, kStatusHold, kResultFormat, kTimestampAsString);
+               kMaxMessageSize, kClientTimeout, kSilenceTimeout, kStatusHold, kResultFormat,
+               kTimestampAsString);
 }
 
 }  // namespace foxtail::frontends::hive
