@@ -3,6 +3,7 @@
 import gzip
 import os
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 from pathlib import Path
 
 import pandas as pd
@@ -91,6 +92,49 @@ def test_the_advice_for_an_ambiguous_file_works(session, write):
         session.query("SELECT * FROM `it's days`")
     advice = str(failure.value).split("or query ")[1]
     assert session.query(f"SELECT * FROM {advice}") == [(1, "2024-02-01")]
+
+
+@pytest.mark.parametrize("above", ["Sales, by region\n", "By,Ann\nOn,Monday\n\n"])
+def test_the_advice_for_a_title_as_wide_as_the_table_works(session, write, above):
+    write("titled.csv", above + "name,n\nann,1\nbob,2\n")
+    with pytest.raises(HiveError, match="looks like a second header") as failure:
+        session.query("SELECT * FROM titled")
+    advice = str(failure.value).split("or query ")[1]
+    assert session.query(f"SELECT name, n FROM {advice}") == [("ann", 1), ("bob", 2)]
+
+
+def test_the_advice_for_a_folder_without_headers_works(session, write):
+    write("parts/part-0.csv", "ann,rome\nbob,oslo\n")
+    write("parts/part-1.csv", "cy,bern\ndi,riga\n")
+    write("parts/_SUCCESS", "")
+    with pytest.raises(HiveError, match="shares no name") as failure:
+        session.query("SELECT * FROM parts")
+    advice = str(failure.value).split("or query ")[1]
+    rows = session.query(f"SELECT * FROM {advice} ORDER BY 1")
+    assert rows == [("ann", "rome"), ("bob", "oslo"), ("cy", "bern"), ("di", "riga")]
+
+
+@pytest.mark.parametrize(("digits", "scale"), [(39, 2), (40, 10), (50, 1), (60, 1), (74, 1)])
+def test_parquet_decimals_that_would_be_misread_fail(session, write, digits, scale):
+    kind = pa.decimal256(digits, scale)
+    write("wide.parquet", {"id": [1], "d": pa.array([Decimal("1.5")], kind)})
+    with pytest.raises(HiveError, match=f'column "d" has decimals of {digits} digits'):
+        session.query("SELECT * FROM wide")
+
+    write("nested/k=1/a.parquet", {"id": [1]})
+    sums = pa.array([[Decimal("1.5")]], pa.list_(kind))
+    write("nested/k=2/b[1].parquet", {"s": [{"x": [1]}], "sums": sums})
+    with pytest.raises(HiveError, match=r'k=2/b\[1\].parquet: column "sums" has decimals'):
+        session.query("SELECT * FROM nested")
+
+
+@pytest.mark.parametrize(("digits", "scale"), [(56, 2), (76, 38)])
+def test_other_wide_parquet_decimals_are_rounded_with_a_warning(session, write, digits, scale):
+    values = [Decimal("1.5"), Decimal("-1234.5")]
+    write("rounded.parquet", {"d": pa.array(values, pa.decimal256(digits, scale))})
+    assert [d for (d,) in session.query("SELECT d FROM rounded")] == pytest.approx([1.5, -1234.5])
+    with session.execute("SELECT d FROM rounded") as operation:
+        assert any("rounded to DOUBLE" in line for line in operation.log())
 
 
 def test_changes_show_in_the_next_statement(session, write):

@@ -60,7 +60,14 @@ class TableRows {
     while (const CsvRow* row = parser_.Next()) {
       if (row->fault != CsvRow::Fault::kNone) Fail(*row);
       NoteForm(*row);
-      if (IsData(*row)) visit(Fitted(*row), row->line);
+      if (!IsData(*row)) continue;
+      // Empty lines in a single column are NULLs once a row follows them.
+      for (; open_lines_.count > 0; --open_lines_.count) {
+        const std::string_view null;
+        null_lines_.Add(open_lines_.first_line);
+        visit(Cells(&null, 1), open_lines_.first_line++);
+      }
+      visit(Fitted(*row), row->line);
     }
   }
 
@@ -104,6 +111,8 @@ class TableRows {
                                                         what, tally.count, tally.first_line)));
     };
     add(empty_rows_, "rows without any value were skipped");
+    add(null_lines_, "empty lines in its only column were read as NULL");
+    add(open_lines_, "empty lines at the end were skipped, not read as NULL");
     add(repeated_headers_, "rows that repeat the header were skipped");
     add(padded_rows_, "spaces around unquoted values were removed from rows");
   }
@@ -121,10 +130,18 @@ class TableRows {
   }
 
   bool IsData(const CsvRow& row) {
+    const CsvRow::Ending previous = std::exchange(last_ending_, row.ending);
     if (row.line < layout_.first_line + (layout_.has_header ? 1 : 0)) return false;
     if (row.IsBlank()) {
-      // In a file of one column, "" is how programs write NULL.
-      if (width_ == 1 && row.cells.size() == 1 && row.bytes > 2 && !row.padded) return true;
+      if (width_ == 1 && row.cells.size() == 1) {
+        // Programs write NULL as "" or as an empty line.
+        const bool crlf = row.ending == CsvRow::Ending::kCrLf;
+        const bool quoted = !row.padded && row.bytes > (crlf ? 2U : 1U);
+        irregular_ |= row.ending == CsvRow::Ending::kNone;
+        if (quoted) return true;
+        // CR CR LF is one line end, translated twice.
+        if (!crlf || previous != CsvRow::Ending::kCr) open_lines_.Add(row.line);
+      }
       const bool empty_line =
           row.cells.size() == 1 && row.bytes <= 2 && row.ending != CsvRow::Ending::kNone;
       if (row.cells.size() > 1) empty_rows_.Add(row.line);
@@ -204,6 +221,9 @@ class TableRows {
   bool multiline_ = false;
   unsigned endings_ = 0;
   std::size_t longest_ = 0;
+  CsvRow::Ending last_ending_ = CsvRow::Ending::kNone;
+  Tally open_lines_;  // The empty lines since the last row, in a file of one column.
+  Tally null_lines_;
   Tally empty_rows_;
   Tally repeated_headers_;
   Tally padded_rows_;
@@ -264,7 +284,8 @@ std::vector<CsvColumn> NameColumns(const std::string& path, CsvLayout& layout) {
                                         ShowValue(own), columns.size() + 1, ShowValue(name))));
     }
     taken.insert(name);
-    columns.push_back({.name = name, .unused = cell.empty() && layout.has_header});
+    columns.push_back(
+        {.name = name, .named = !own.empty(), .unused = cell.empty() && layout.has_header});
   }
   return columns;
 }
@@ -303,6 +324,7 @@ CsvFile Inspect(const TextFile& file, Quoting quoting, bool named_tsv, CacheFold
   CsvFile result{.columns = NameColumns(file.path, *layout),
                  .delimiter = layout->dialect.delimiter,
                  .has_header = layout->has_header,
+                 .header_recurs = layout->header_recurs,
                  .warnings = layout->warnings};
 
   TableRows rows(file, *layout);

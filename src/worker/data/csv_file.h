@@ -13,6 +13,7 @@ namespace foxtail::worker {
 struct CsvColumn {
   std::string name;  // Not empty, and unique in its file whatever the case.
   ColumnProfile profile;
+  bool named = false;   // By the header.
   bool unused = false;  // It has neither a name in the header nor values.
 };
 
@@ -21,8 +22,9 @@ struct CsvFile {
   std::vector<CsvColumn> columns;  // None if the file is empty.
   char delimiter = ',';
   bool has_header = true;
-  CachedCopy copy;      // A tidy one, if DuckDB would misread the file itself.
-  std::string options;  // For read_csv to read the copy, or else the file, without guessing.
+  bool header_recurs = false;  // One of its names is also a value of that column.
+  CachedCopy copy;             // A tidy one, if DuckDB would misread the file itself.
+  std::string options;         // For read_csv to read the copy, or else the file, without guessing.
   std::vector<std::string> warnings;
 };
 

@@ -115,6 +115,80 @@ TEST(Csv, TellsHeadersFromData) {
   EXPECT_EQ(Show("\xEF\xBB\xBF\"x,y\",1\n"), "column0 VARCHAR, column1 BIGINT / x,y|1");
 }
 
+TEST(Csv, TakesTheNumbersThatPandasWritesForNames) {
+  EXPECT_EQ(Show(",0\na,10\nb,20"), "column0 VARCHAR, 0 BIGINT / a|10 / b|20");
+  EXPECT_EQ(Show(",0,1\n0,0.5,0.25\n1,0.7,0.2"),
+            "column0 BIGINT, 0 DOUBLE, 1 DOUBLE / 0|0.5|0.25 / 1|0.7|0.2");
+  EXPECT_EQ(Show(",,0\na,b,c\n"), "column0 VARCHAR, column1 VARCHAR, 0 VARCHAR / a|b|c");
+  EXPECT_EQ(Show("0,1\na,10\nb,20\n"), "0 VARCHAR, 1 BIGINT / a|10 / b|20");
+  EXPECT_EQ(Show("k,0,1\na,0.5,1.0\nb,0.7,2.0\n"),
+            "k VARCHAR, 0 DOUBLE, 1 DOUBLE / a|0.5|1.0 / b|0.7|2.0");
+  EXPECT_EQ(Show("0,1\n2,3\n4,5\n"), "column0 BIGINT, column1 BIGINT / 0|1 / 2|3 / 4|5");
+  EXPECT_EQ(Show("a,0\nb,1\nc,2\n"), "column0 VARCHAR, column1 BIGINT / a|0 / b|1 / c|2");
+  EXPECT_EQ(Show(",1\na,2\n"), "column0 VARCHAR, column1 BIGINT / NULL|1 / a|2");
+}
+
+TEST(Csv, SkipsATitleAsWideAsTheTableIfAnEmptyLineFollows) {
+  for (const std::string title :
+       {"Sales, by region\n\n", "Exported by,Ann\n,\n", "Exported,2024-01-31\n\n"}) {
+    EXPECT_EQ(Show(title + "name,n\nann,1\nbob,2\n"), "name VARCHAR, n BIGINT / ann|1 / bob|2");
+    EXPECT_EQ(Show(title + "name,city\nann,rome\nbob,oslo\n"),
+              "name VARCHAR, city VARCHAR / ann|rome / bob|oslo");
+  }
+  EXPECT_EQ(Show("Sales,north\n\nname,n\nann,1\n"), "name VARCHAR, n BIGINT / ann|1");
+  EXPECT_EQ(Show("Sales\n\nn\n1\n2\n"), "n BIGINT / 1 / 2");
+}
+
+TEST(Csv, FailsIfTheTypesShowAHeaderBelowTheFirstRow) {
+  for (const std::string title : {"Sales, by region\n", "Exported by,Ann\n", "On,2024-01-31\n"}) {
+    EXPECT_THAT(Show(title + "name,n\nann,1\nbob,2\n"),
+                AllOf(HasSubstr("line 2 looks like a second header"), HasSubstr("skip = 1,")));
+  }
+  EXPECT_THAT(Show("Sales\nn\n1\n2\n"), HasSubstr("line 2 looks like a second header"));
+  EXPECT_THAT(Show("By,Ann\nOn,2024-01-31\n\nname,n\nann,1\nbob,2\n"),
+              HasSubstr("line 4 looks like a second header"));
+}
+
+TEST(Csv, KeepsAHeaderThatOnlyResemblesATitle) {
+  constexpr std::string_view kText = "name VARCHAR, city VARCHAR / ann|rome / bob|oslo";
+  EXPECT_EQ(Show("name, city\nann,rome\nbob,oslo\n"), kText);
+  EXPECT_EQ(Show("name, city\n\nann,rome\n\nbob,oslo\n"), kText);
+  EXPECT_EQ(Show("name,city\n\nann,rome\nbob,oslo\n"), kText);
+  EXPECT_THAT(Warnings("name,city\n\nann,rome\nbob,oslo\n"), HasSubstr("If it is a title"));
+  EXPECT_EQ(Show("a,b\n\n1990,1995\n1996,1999\n"), "a BIGINT, b BIGINT / 1990|1995 / 1996|1999");
+  EXPECT_EQ(Show("a,b\nx,NA\ny,1\nz,2\n"), "a VARCHAR, b BIGINT / x|NULL / y|1 / z|2");
+  EXPECT_EQ(Show("a,b\nx,12a\ny,1\nz,2\n"), "a VARCHAR, b VARCHAR / x|12a / y|1 / z|2");
+  EXPECT_EQ(Show("a,b\nx,none\nx,1\nz,2\n"), "a VARCHAR, b VARCHAR / x|none / x|1 / z|2");
+}
+
+TEST(Csv, ReadsEmptyLinesInASingleColumnAsNull) {
+  for (const std::string_view text :
+       {"v\n1\n\n3\n", "v\r\n1\r\n\r\n3", "v\r1\r\r3\r", "v\n1\n\"\"\n3\n", "v\n1\n \n3\n\n"}) {
+    EXPECT_EQ(Show(text), "v BIGINT / 1 / NULL / 3") << text;
+  }
+  EXPECT_EQ(Show("v\n\n\n1\n\"\""), "v BIGINT / NULL / NULL / 1 / NULL");
+  EXPECT_EQ(Show("v\r\r\n1\r\r\n3\r\r\n"), "v BIGINT / 1 / 3");
+  EXPECT_THAT(Warnings("v\n1\n\n3\n\n"),
+              AllOf(HasSubstr("read as NULL (1 in all, the first on line 3)"),
+                    HasSubstr("at the end were skipped")));
+}
+
+TEST(Csv, NoticesAFolderOfTextWithoutHeaders) {
+  TestFolder data;
+  data.Write("t/0.csv", "ann,rome,\nbob,oslo,x\n");
+  data.Write("t/1.csv", "cy,bern,\ndi,riga,y\n");
+  EXPECT_THAT(data.Failure("t"), HasSubstr("1.csv: its first row shares no name with"));
+  data.Write("t/1.csv", "cy,rome,\ndi,rome,y\n");
+  EXPECT_THAT(data.Failure("t"), HasSubstr("1.csv: its first row differs from"));
+
+  data.Write("t/0.csv", "name,city\nann,rome\n");
+  data.Write("t/1.csv", "City,Name\noslo,bob\n");
+  EXPECT_EQ(data.Show("t"), "name VARCHAR, city VARCHAR / ann|rome / bob|oslo");
+  EXPECT_EQ(data.Warnings("t"), "");
+  data.Write("t/1.csv", "name,town\nbob,oslo\n");
+  EXPECT_THAT(data.Warnings("t"), HasSubstr("both were read as headers"));
+}
+
 TEST(Csv, FindsTheDelimiter) {
   EXPECT_EQ(Show("name;price, EUR\nx;1,5\n"), "name VARCHAR, price, EUR DOUBLE / x|1.5");
   EXPECT_EQ(Show("id,tags\n1,a|b\n2,c|d\n"), "id BIGINT, tags VARCHAR / 1|a|b / 2|c|d");

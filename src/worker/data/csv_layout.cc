@@ -1,18 +1,16 @@
 #include "worker/data/csv_layout.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
-#include <set>
-#include <span>
 #include <tuple>
 #include <utility>
 
 #include "base/sql_lexer.h"
 #include "base/text.h"
-#include "worker/data/column_profile.h"
+#include "worker/data/csv_header.h"
+#include "worker/data/file_error.h"
 
 namespace foxtail::worker {
 namespace {
@@ -20,30 +18,6 @@ namespace {
 constexpr std::string_view kDelimiters = ",;\t|\x01";
 constexpr std::size_t kSampleRows = 200;
 constexpr std::size_t kSampleBytes = 4U << 20;
-
-bool IsTyped(std::string_view value) {
-  ColumnProfile profile;
-  profile.Add(value, 0);
-  return profile.IsTyped();
-}
-
-bool IsYear(std::string_view value) {
-  return value.size() == 4 && (value.starts_with("19") || value.starts_with("20")) &&
-         value.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
-struct SampleRow {
-  std::vector<std::string> cells;
-  std::int64_t line = 0;
-  std::size_t filled = 0;
-  bool after_blank = false;
-
-  [[nodiscard]] bool HasTypedCell() const { return std::ranges::any_of(cells, IsTyped); }
-  [[nodiscard]] std::string Show(char delimiter) const {
-    return ShowValue(fmt::to_string(fmt::join(cells, std::string_view(&delimiter, 1))));
-  }
-};
-using Rows = std::span<const SampleRow>;
 
 // The first rows that are not blank, up to any that is malformed.
 struct Sample {
@@ -68,8 +42,11 @@ Sample TakeSample(const TextFile& file, CsvDialect dialect, std::int64_t first_l
     const bool was_blank = std::exchange(after_blank, row->IsBlank());
     if (after_blank) continue;
     const std::size_t empty = std::ranges::count_if(row->cells, &std::string_view::empty);
-    sample.rows.push_back(
-        {{row->cells.begin(), row->cells.end()}, row->line, row->cells.size() - empty, was_blank});
+    sample.rows.push_back({{row->cells.begin(), row->cells.end()},
+                           row->line,
+                           row->cells.size() - empty,
+                           was_blank,
+                           row->padded});
     if (row->cells.size() > 1) ++rows_by_width[row->cells.size()];
     bytes += row->bytes;
   }
@@ -101,7 +78,7 @@ std::size_t CountUncutCells(const Sample& sample) {
     count += std::ranges::count_if(row.cells, [&](const std::string& cell) {
       const std::size_t at = cell.find_first_of(kDelimiters);
       if (at == std::string::npos || cell[at] == sample.dialect.delimiter) return false;
-      return !cell.substr(at).starts_with(", ") && !IsTyped(cell);
+      return !cell.substr(at).starts_with(", ") && !IsTypedValue(cell);
     });
   }
   return count;
@@ -143,100 +120,17 @@ Sample ChooseDelimiter(const TextFile& file, CsvDialect::Quoting quoting, bool n
   return best;
 }
 
-// How the first of `rows` compares with the columns of numbers, dates or booleans below it.
-struct Contrast {
-  std::size_t typed_columns = 0;
-  std::size_t fits = 0;  // Years are not counted, since they often name columns.
-  std::size_t misfits = 0;
-};
-
-Contrast ContrastWithRest(Rows rows) {
-  Contrast contrast;
-  for (std::size_t column = 0; column < rows[0].cells.size(); ++column) {
-    ColumnProfile below;
-    for (const SampleRow& row : rows.subspan(1)) {
-      if (column < row.cells.size()) below.Add(row.cells[column], row.line);
-    }
-    if (below.typed_count <= below.text_count) continue;
-    const std::string& cell = rows[0].cells[column];
-    ++contrast.typed_columns;
-    // Numbers and dates in two spellings are still data.
-    ColumnProfile own;
-    own.Add(cell, 0);
-    const bool other_kind =
-        own.IsTyped() && below.IsTyped() &&
-        ((own.readings & kAnyNumber) == 0) != ((below.readings & kAnyNumber) == 0);
-    const bool digits = cell.find_first_not_of("0123456789") == std::string::npos;
-    if ((own.text_count > 0 && !digits) || other_kind) {
-      ++contrast.misfits;
-    } else if (!cell.empty() && !IsYear(cell)) {
-      ++contrast.fits;
-    }
-  }
-  return contrast;
-}
-
-// As in "country,2023,2024".
-bool NamesYears(const SampleRow& row) {
-  std::set<std::string_view> years;
-  for (const std::string& cell : row.cells) {
-    if (IsTyped(cell) && (!IsYear(cell) || !years.insert(cell).second)) return false;
-  }
-  return years.size() >= 2;
-}
-
-bool StartsWithHeader(Rows rows) {
-  if (!rows[0].HasTypedCell() || NamesYears(rows[0])) return true;
-  const Contrast contrast = ContrastWithRest(rows);
-  return contrast.misfits > contrast.fits;
-}
-
-// The rows above the table: comments, and titles or details that a clear header follows.
-std::size_t CountTitleRows(const Sample& sample) {
-  const Rows rows = sample.rows;
-  if (sample.width == 1) return 0;
-  std::size_t full = 0;
-  for (const SampleRow& row : rows) {
-    if (row.cells.size() == sample.width) full = std::max(full, row.filled);
-  }
-
-  std::size_t comments = 0;
-  while (comments + 1 < rows.size() && rows[comments].cells[0].starts_with('#') &&
-         rows[comments].cells.size() != sample.width) {
-    ++comments;
-  }
-  // A header whose data rows all end in a delimiter may start with # too.
-  if (comments > 0 && rows[comments - 1].filled == full && full > 1) --comments;
-
-  std::size_t titles = comments;
-  bool alone_in_full_rows = true;  // As a spreadsheet saves a title.
-  for (; titles + 1 < rows.size(); ++titles) {
-    const SampleRow& row = rows[titles];
-    const bool sparse = row.filled <= 2 || 2 * row.filled <= full || rows[titles + 1].after_blank;
-    const bool unnamed_index =
-        row.cells.size() == sample.width && row.cells[0].empty() && row.filled + 1 == sample.width;
-    if (row.filled >= full || !sparse || unnamed_index) break;
-    alone_in_full_rows &= row.filled == 1 && row.cells.size() == sample.width;
-  }
-  if (titles == comments) return comments;
-
-  const Rows table = rows.subspan(titles);
-  if (table[0].HasTypedCell() && !NamesYears(table[0])) return comments;
-  const bool clear = table[0].after_blank || alone_in_full_rows || NamesYears(table[0]) ||
-                     ContrastWithRest(table).misfits > 0;
-  return clear ? titles : comments;
-}
-
-// Such a row would turn every column into text.
-void RejectSecondHeader(const TextFile& file, const Sample& sample, Rows body) {
-  if (body.size() < 2 || body[0].HasTypedCell()) return;
-  const Contrast contrast = ContrastWithRest(body);
-  if (contrast.misfits == 0 || (contrast.typed_columns < 2 && !body[0].after_blank)) return;
-  throw FileError(file.path,
-                  fmt::format("line {} looks like a second header or a row of units: {}. Keep one "
-                              "row of names above the data, {}",
-                              body[0].line, body[0].Show(sample.dialect.delimiter),
-                              ReadCsvAdvice(file.path, fmt::format("skip = {}", body[0].line))));
+void RejectSecondHeader(const TextFile& file, char delimiter, SampleRows table) {
+  const std::optional<std::size_t> index = FindSecondHeader(table);
+  if (!index) return;
+  const SampleRow& row = table[*index];
+  throw FileError(
+      file.path,
+      fmt::format("line {} looks like a second header or a row of units: {}. Delete it if it holds "
+                  "units, and move it down if it is data. If it holds the names, delete the lines "
+                  "above it, {}",
+                  row.line, row.Show(delimiter),
+                  ReadCsvAdvice(file.path, fmt::format("skip = {}, header = true", row.line - 1))));
 }
 
 }  // namespace
@@ -252,8 +146,8 @@ std::optional<CsvLayout> DetectCsvLayout(const TextFile& file, CsvDialect::Quoti
     return sample.malformed ? std::optional(layout) : std::nullopt;
   }
 
-  const std::size_t titles = CountTitleRows(sample);
-  const Rows table = Rows(sample.rows).subspan(titles);
+  const std::size_t titles = CountTitleRows(sample.rows, sample.width);
+  const SampleRows table = SampleRows(sample.rows).subspan(titles);
   layout.first_line = table[0].line;
   if (titles > 0) {
     layout.warnings.push_back(FileWarning(
@@ -261,10 +155,17 @@ std::optional<CsvLayout> DetectCsvLayout(const TextFile& file, CsvDialect::Quoti
                                layout.first_line, ShowValue(sample.rows[0].cells[0]))));
   }
 
+  RejectSecondHeader(file, sample.dialect.delimiter, table);
   layout.has_header = StartsWithHeader(table);
   if (layout.has_header) {
     layout.header = table[0].cells;
-    RejectSecondHeader(file, sample, table.subspan(1));
+    layout.header_recurs = FirstRowRecurs(table);
+    if (MayStartWithTitle(table)) {
+      layout.warnings.push_back(FileWarning(
+          file.path, fmt::format("line {} was read as the header, though an empty line follows it. "
+                                 "If it is a title, delete it",
+                                 layout.first_line)));
+    }
   } else {
     layout.header.resize(table[0].cells.size());
     layout.warnings.push_back(FileWarning(

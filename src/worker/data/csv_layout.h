@@ -15,6 +15,7 @@ struct CsvLayout {
   CsvDialect dialect;
   std::int64_t first_line = 1;  // Of the header, or of the first row if there is none.
   bool has_header = true;
+  bool header_recurs = false;       // One of its names is also a value of that column.
   std::vector<std::string> header;  // As written. Without a header, as many empty names.
   std::vector<std::string> warnings;
 };

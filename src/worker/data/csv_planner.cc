@@ -2,12 +2,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "base/text.h"
 #include "worker/data/csv_file.h"
+#include "worker/data/csv_layout.h"
 #include "worker/data/csv_types.h"
 #include "worker/data/file_error.h"
 #include "worker/data/file_memo.h"
@@ -19,6 +21,7 @@ namespace foxtail::worker {
 namespace {
 
 using Files = std::vector<const CsvFile*>;
+using Names = std::set<std::string_view, LessIgnoreCase>;
 using Positions = std::map<std::string_view, std::size_t, LessIgnoreCase>;
 
 void RequireHeadersAlike(const TableFiles& table, const Files& files) {
@@ -39,6 +42,56 @@ void RequireHeadersAlike(const TableFiles& table, const Files& files) {
     throw FileError(table.files[without].path,
                     fmt::format("it has no header, though {} has one. Add the header to it",
                                 ShowPath(table.files[with].path)));
+  }
+}
+
+Names NamesOf(const CsvFile& file) {
+  Names names;
+  for (const CsvColumn& column : file.columns) {
+    if (column.named) names.insert(column.name);
+  }
+  return names;
+}
+
+bool IsAllText(const CsvFile& file) {
+  return std::ranges::none_of(file.columns, &ColumnProfile::IsTyped, &CsvColumn::profile);
+}
+
+// A first row of text passes for a header. Only the other files can show that it is data.
+void RequireRelatedHeaders(const TableFiles& table, const Files& files,
+                           std::vector<std::string>& warnings) {
+  std::size_t first = 0;
+  Names known;
+  bool warned = false;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const Names names = NamesOf(*files[i]);
+    if (known.empty()) {
+      first = i;
+      known = names;
+    }
+    const std::size_t shared =
+        std::ranges::count_if(names, [&](std::string_view name) { return known.contains(name); });
+    if (shared == names.size()) continue;
+
+    const bool doubtful = files[i]->columns.size() == files[first]->columns.size() &&
+                          IsAllText(*files[i]) && IsAllText(*files[first]);
+    const std::string& path = table.files[i].path;
+    const std::string other = ShowPath(table.files[first].path);
+    if (shared == 0 || (doubtful && (files[i]->header_recurs || files[first]->header_recurs))) {
+      const std::string pattern =
+          fmt::format("{}/**/*{}", table.path, std::filesystem::path(path).extension().native());
+      throw FileError(
+          path, fmt::format("its first row {} that of {}, so the files have no headers or are not "
+                            "one table. Give each the same header, {}",
+                            shared == 0 ? "shares no name with" : "differs from", other,
+                            ReadCsvAdvice(pattern, "header = false")));
+    }
+    if (doubtful && !std::exchange(warned, true)) {
+      warnings.push_back(FileWarning(
+          path, fmt::format("its first row differs from that of {}, and both were read as headers. "
+                            "If they are data, give each file a header",
+                            other)));
+    }
   }
 }
 
@@ -66,6 +119,8 @@ class CsvPlanner final : public TablePlanner {
       return InspectCsvFile(path, cache, host.check_cancelled);
     });
     RequireHeadersAlike(table, files);
+    std::vector<std::string> warnings;
+    RequireRelatedHeaders(table, files, warnings);
     ScanBuilder builder(table, CopiesOf(files), cache, host.check_cancelled);
     Positions positions;
     const CsvColumns united = UniteColumns(files, builder, positions);
@@ -73,7 +128,6 @@ class CsvPlanner final : public TablePlanner {
       throw FileError(table.path, fmt::format("its files have more than {} columns", kMaxColumns),
                       ErrorKind::kLimitExceeded);
     }
-    std::vector<std::string> warnings;
     const std::vector<ColumnPlan> plans = PlanCsvColumns(united, table, warnings);
 
     // Files with the same options for read_csv are read together, in the order of the first.
@@ -109,7 +163,7 @@ class CsvPlanner final : public TablePlanner {
 
   static std::vector<std::string> SelectList(const CsvFile& file, const CsvColumns& united,
                                              const std::vector<ColumnPlan>& plans) {
-    std::set<std::string_view, LessIgnoreCase> present;
+    Names present;
     for (const CsvColumn& column : file.columns) present.insert(column.name);
     std::vector<std::string> list;
     for (std::size_t i = 0; i < plans.size(); ++i) {

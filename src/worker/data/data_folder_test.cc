@@ -105,6 +105,20 @@ TEST(DataFolder, UnitesParquetFilesByName) {
   EXPECT_THAT(data.Warnings("t"), HasSubstr("000000_0: it was not read"));
 }
 
+TEST(DataFolder, AsksForTheSchemaOfUnchangedParquetOnce) {
+  TestFolder data;
+  data.WriteParquet("t.parquet", "SELECT 1.5::DECIMAL(38,1) AS a");
+  data.AwaitSettled("t.parquet");
+  int queries = 0;
+  data.host().query = [&](const std::string& sql) {
+    ++queries;
+    return TestFolder::Query(sql);
+  };
+  EXPECT_EQ(data.Show("t"), "a DECIMAL(38,1) / 1.5");
+  EXPECT_EQ(data.Warnings("t"), "");
+  EXPECT_EQ(queries, 1);
+}
+
 // The folder above the data and cache folders, and the content of each file.
 class Partitioned : public testing::TestWithParam<std::tuple<const char*, std::string_view>> {
  protected:

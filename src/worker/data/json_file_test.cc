@@ -58,6 +58,8 @@ TEST(Json, TypesAColumnWithoutLosingAnything) {
             "STRUCT(x BIGINT, \"y'\" BOOLEAN[]) / "
             R"({'x': 1, 'y\'': NULL} / {'x': NULL, 'y\'': [true]})"},
            {R"({"x":1} {"X":2})", R"(JSON / {"x":1} / {"X":2})"},
+           {R"("x" ["x","y"])", R"(VARCHAR / x / ["x","y"])"},
+           {R"({"t":"x"} {"t":{"u":1}})", R"(STRUCT(t VARCHAR) / {'t': x} / {'t': '{"u":1}'})"},
            {R"({"x":1} 2)", R"(JSON / {"x":1} / 2)"},
        }) {
     const std::size_t space = values.find(' ');

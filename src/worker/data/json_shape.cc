@@ -75,7 +75,8 @@ std::string JsonShape::Type() const {
     case kArrays:
       return elements_->Type() + "[]";
     default:
-      return (kinds_ & (kObjects | kArrays)) != 0 ? "JSON" : "VARCHAR";
+      // As JSON, strings would keep their quotes.
+      return (kinds_ & (kObjects | kArrays)) != 0 && (kinds_ & kStrings) == 0 ? "JSON" : "VARCHAR";
   }
 }
 

@@ -131,6 +131,13 @@ std::string ScanBuilder::FileList(const std::vector<std::size_t>& files) const {
   return fmt::format("[{}]", fmt::join(literals, ", "));
 }
 
+std::size_t ScanBuilder::FileIndex(std::string_view path) const {
+  const auto found = std::ranges::find(paths_, path);
+  if (found == paths_.end())
+    throw FileError(path, "it is not a file of the table", ErrorKind::kSystem);
+  return found - paths_.begin();
+}
+
 bool ScanBuilder::IsPartitionColumn(std::string_view name) const {
   return std::ranges::any_of(partitions_.columns, [&](const PartitionColumn& column) {
     return EqualsIgnoreCase(column.name, name);

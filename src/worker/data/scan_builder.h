@@ -33,6 +33,9 @@ class ScanBuilder {
   // The list literal that names these of the table's files.
   [[nodiscard]] std::string FileList(const std::vector<std::size_t>& files) const;
 
+  // The index of the file that DuckDB knows by this path.
+  [[nodiscard]] std::size_t FileIndex(std::string_view path) const;
+
   // Whether the name is a partition's. Its value replaces that of a column in the files.
   [[nodiscard]] bool IsPartitionColumn(std::string_view name) const;
 
