@@ -8,6 +8,8 @@
 #include <duckdb/catalog/catalog_entry/table_catalog_entry.hpp>
 #include <duckdb/catalog/catalog_entry/view_catalog_entry.hpp>
 #include <duckdb/parser/constraints/not_null_constraint.hpp>
+#include <functional>
+#include <set>
 #include <utility>
 
 #include "base/name_pattern.h"
@@ -15,10 +17,12 @@
 #include "base/text.h"
 #include "worker/catalog_reader.h"
 #include "worker/data_tables.h"
+#include "worker/dialect/errors.h"
 #include "worker/errors.h"
 #include "worker/names.h"
 #include "worker/run_sql.h"
 #include "worker/session.h"
+#include "worker/write_rules.h"
 
 namespace foxtail::worker {
 namespace {
@@ -117,13 +121,23 @@ class Inspector {
   Inspector(duckdb::ClientContext& context, const Warehouse& warehouse)
       : context_(context), catalog_(context), warehouse_(warehouse) {}
 
+  Outcome operator()(const ShowCatalogs& show) const {
+    return Names("catalog", {kLakeCatalog}, show.pattern);
+  }
+
   Outcome operator()(const ShowDatabases& show) const {
     return Names("namespace", catalog_.Databases(), show.pattern);
   }
 
   Outcome operator()(const ShowFunctions& show) const {
     std::vector<std::string> names;
-    for (FunctionInfo& function : catalog_.Functions()) names.push_back(std::move(function.name));
+    for (FunctionInfo& function : catalog_.Functions()) {
+      if (show.scope == ShowFunctions::Scope::kAll ||
+          (show.scope == ShowFunctions::Scope::kSystem) ==
+              IsBuiltInFunction(context_, function.name)) {
+        names.push_back(std::move(function.name));
+      }
+    }
     return Names("function", names, show.pattern);
   }
 
@@ -208,9 +222,11 @@ class Inspector {
     if (const auto keys = PartitionKeys(relation); !keys.empty()) {
       rows.push_back({"# Partition Information", "", ""});
       rows.push_back({"# col_name", "data_type", "comment"});
+      std::set<std::string> listed;
       for (const auto& key : keys) {
         const auto field = schema->GetFieldByName(key.column);
-        if (field) rows.push_back(DescribeField(*field));
+        // A column has several keys if it is partitioned by year and by month.
+        if (field && listed.insert(key.column).second) rows.push_back(DescribeField(*field));
       }
     }
     if (describe.extended) {
@@ -221,6 +237,25 @@ class Inspector {
       if (relation.kind == Kind::kView) rows.push_back({"View Text", ViewText(relation), ""});
     }
     return Description(rows);
+  }
+
+  // Rows with one value of such a column are only a part of their partition.
+  void RefuseTransformedPartitions(const RunSql& run) const {
+    const auto table = catalog_.Find(run.partitioned_table.database, run.partitioned_table.name);
+    if (!table || table->kind != Kind::kTable) return;
+    const auto keys = PartitionKeys(*table);
+    for (const std::string& column : run.partition_columns) {
+      const auto has_key = [&](bool transformed) {
+        return std::ranges::any_of(keys, [&](const Warehouse::PartitionKey& key) {
+          return EqualsIgnoreCase(key.column, column) && key.transform.empty() != transformed;
+        });
+      };
+      if (!has_key(true) || has_key(false)) continue;
+      throw UnsupportedSql(fmt::format(
+          "PARTITION (...) cannot name {}, because the table is partitioned by a function of it. "
+          "Use DELETE ... WHERE, and then INSERT INTO.",
+          Printable(column)));
+    }
   }
 
  private:
@@ -340,6 +375,9 @@ class Inspector {
 
 struct Dispatcher {
   Outcome operator()(const RunSql& run) const {
+    if (!run.partition_columns.empty()) {
+      Inspect([&](const Inspector& inspector) { inspector.RefuseTransformedPartitions(run); });
+    }
     for (const std::string& warning : run.warnings) job->Warn(warning);
     return RunSteps(session, job, run.steps);
   }
@@ -355,11 +393,15 @@ struct Dispatcher {
 
   template <typename Inspection>
   Outcome operator()(const Inspection& command) const {
-    const auto lease = session.Acquire(job);
     Outcome outcome;
-    lease->connection().Inspect(
-        [&] { outcome = Inspector(lease->context(), session.database().warehouse())(command); });
+    Inspect([&](const Inspector& inspector) { outcome = inspector(command); });
     return outcome;
+  }
+
+  void Inspect(const std::function<void(const Inspector&)>& read) const {
+    const auto lease = session.Acquire(job);
+    lease->connection().Inspect(
+        [&] { read(Inspector(lease->context(), session.database().warehouse())); });
   }
 
   Session& session;
@@ -369,7 +411,15 @@ struct Dispatcher {
 }  // namespace
 
 Outcome RunCommand(Session& session, const std::shared_ptr<Job>& job, const Command& command) {
-  return std::visit(Dispatcher{session, job}, command);
+  const auto run = [&](const auto& specific) {
+    try {
+      return Dispatcher{session, job}(specific);
+    } catch (const Error& error) {
+      if constexpr (requires { specific.text; }) throw MayBeMissingTable(error, specific.text);
+      throw;
+    }
+  };
+  return std::visit(run, command);
 }
 
 }  // namespace foxtail::worker

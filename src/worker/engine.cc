@@ -28,6 +28,7 @@ std::optional<TableFacts> FindTable(Session& session, const Engine::JobPtr& job,
     const std::optional<Relation> relation = catalog.Find(table.database, table.name);
     if (!relation) return;
     facts = {.database = relation->database, .is_view = relation->kind == Relation::Kind::kView};
+    facts->comment = relation->comment;
     // Only the columns of what can be inserted into matter, and a broken view can be renamed.
     if (facts->is_view) return;
     for (Column& column : catalog.Columns(*relation))

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
 #include <duckdb/parser/parsed_data/alter_table_info.hpp>
+#include <duckdb/parser/parsed_data/create_function_info.hpp>
 #include <duckdb/parser/parsed_data/create_index_info.hpp>
 #include <duckdb/parser/parsed_data/create_table_info.hpp>
 #include <duckdb/parser/parsed_data/create_view_info.hpp>
@@ -119,6 +121,9 @@ class Rules {
       connection_.Inspect([&] { PinNames(*view.query->node, database); });
     }
     if (info.temporary) return {};
+    if (info.type == CatalogType::MACRO_ENTRY || info.type == CatalogType::TABLE_MACRO_ENTRY) {
+      RequireNotBuiltIn(info.Cast<duckdb::CreateFunctionInfo>().name);
+    }
 
     if (!name.empty() && IsDataTable(database, name)) {
       if (info.on_conflict == OnCreateConflict::IGNORE_ON_CONFLICT) return {.skip = true};
@@ -134,6 +139,16 @@ class Rules {
       });
     }
     return verdict;
+  }
+
+  // A stored macro is found before a built-in function, in every user's queries.
+  void RequireNotBuiltIn(const std::string& name) {
+    bool built_in = false;
+    connection_.Inspect([&] { built_in = IsBuiltInFunction(connection_.context(), name); });
+    if (!built_in) return;
+    throw SqlError(
+        "ROUTINE_ALREADY_EXISTS", "42723",
+        fmt::format("{} is a built-in function, which only a temporary macro may replace", name));
   }
 
   // When a view is read, DuckDB looks in the reader's current database before it gets to the data
@@ -198,6 +213,18 @@ class Rules {
 };
 
 }  // namespace
+
+bool IsBuiltInFunction(duckdb::ClientContext& context, const std::string& name) {
+  for (const char* schema_name : {DEFAULT_SCHEMA, "pg_catalog"}) {
+    auto& schema = duckdb::Catalog::GetSchema(context, SYSTEM_CATALOG, schema_name);
+    // Aggregates and macros are kept with these two.
+    for (const auto type :
+         {CatalogType::SCALAR_FUNCTION_ENTRY, CatalogType::TABLE_FUNCTION_ENTRY}) {
+      if (schema.GetEntry(schema.GetCatalogTransaction(context), type, name)) return true;
+    }
+  }
+  return false;
+}
 
 WriteVerdict ApplyWriteRules(Connection& connection, duckdb::SQLStatement& statement) {
   return Rules(connection).Apply(statement);

@@ -12,7 +12,11 @@ struct WriteVerdict {
 };
 
 // DuckDB's catalog knows nothing of the data folder. This throws if `statement` would change what
-// is in there or take one of its names, and pins down the names in the query of a new view.
+// is in there or take one of its names or a built-in function's, and pins down the names in the
+// query of a new view.
 [[nodiscard]] WriteVerdict ApplyWriteRules(Connection& connection, duckdb::SQLStatement& statement);
+
+// Whether DuckDB or the engine has a function of any kind by that name. Needs a transaction.
+[[nodiscard]] bool IsBuiltInFunction(duckdb::ClientContext& context, const std::string& name);
 
 }  // namespace foxtail::worker

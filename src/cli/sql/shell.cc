@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <optional>
 #include <utility>
 
@@ -28,6 +29,42 @@ constexpr std::string_view kHelp = R"(End each statement with a semicolon. It ma
   Ctrl-C                   Cancel the running statement, or discard the one being typed
   Up, Down, Ctrl-R         Recall and search earlier statements)";
 
+// `lexer` stands after SET. The value of a variable is SQL, unlike that of a setting.
+bool SetsVariable(SqlLexer lexer) {
+  const std::optional<Token> word = lexer.NextSignificant();
+  const std::optional<Token> name = lexer.NextSignificant();
+  return word && name && (word->IsWord("VARIABLE") || word->IsWord("VAR")) &&
+         name->kind != TokenKind::kSymbol;
+}
+
+// Where the semicolon is that ends the SET at the start of `text`. A value is free text, such as
+// /data/*/a.csv or Bob's job, so no quote or comment opens within a word, and none that is left
+// open hides a semicolon of its line.
+std::optional<std::size_t> EndOfSetting(std::string_view text) {
+  std::size_t line_end = 0;
+  for (std::size_t at = 1; at < text.size();) {
+    if (at >= line_end) line_end = std::min(text.find('\n', at + 1), text.size());
+    const std::string_view line = text.substr(at, line_end - at);
+    const auto before = static_cast<unsigned char>(text[at - 1]);
+    if (line.front() == ';') return at;
+    const bool at_comment = line.starts_with("--") || line.starts_with("/*");
+    if (at_comment ? std::isspace(before) == 0 : std::isalnum(before) != 0 || before >= 0x80) {
+      ++at;
+      continue;
+    }
+    const std::optional<Token> token = SqlLexer(line).Next();
+    if (line.starts_with("--") && Trim(line).ends_with(';')) return at + line.rfind(';');
+    if (token && token->closed) {
+      at += token->text.size();
+    } else if (const std::size_t semicolon = line.find(';'); semicolon != std::string_view::npos) {
+      return at + semicolon;
+    } else if (const std::optional<Token> whole = SqlLexer(text.substr(at)).Next()) {
+      at += whole->text.size();
+    }
+  }
+  return std::nullopt;
+}
+
 // Takes a script apart: into statements, which end at a semicolon, and the shell's own commands,
 // which end with their line.
 class Splitter {
@@ -51,6 +88,9 @@ class Splitter {
 
     const std::string_view line = Trim(rest_.substr(0, rest_.find_first_of("\n;")));
     if (token->IsSymbol('!') || IsBareCommand(line)) return Take(line.size(), true);
+    if (token->IsWord("SET") && !SetsVariable(lexer)) {
+      if (const auto end = EndOfSetting(rest_)) return Take(*end, false);
+    }
     open_quote_ = ' ';
     for (; token; token = lexer.Next()) {
       if (token->IsSymbol(';')) return Take(rest_.size() - lexer.rest().size() - 1, false);

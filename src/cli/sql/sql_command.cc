@@ -17,6 +17,7 @@
 namespace foxtail::cli {
 namespace {
 
+constexpr int kExitUsage = 2;
 constexpr int kExitBrokenPipe = 128 + SIGPIPE;
 
 // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread.
@@ -57,7 +58,13 @@ std::vector<Script> ReadScripts(const SqlOptions& options) {
 
 int Run(const SqlOptions& options) {
   OccupyStandardStreams();
-  protocols::JdbcUrl url = Target(options);
+  protocols::JdbcUrl url;
+  try {
+    url = Target(options);
+  } catch (const Error& error) {
+    TellError(error);
+    return kExitUsage;
+  }
   const FormatFactory format = FindFormat(options.format);
   const std::vector<Script> scripts = ReadScripts(options);
 

@@ -5,10 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <initializer_list>
 #include <optional>
 #include <utility>
 
 #include "base/error.h"
+#include "base/sql_lexer.h"
 #include "cli/sql/interrupts.h"
 #include "cli/sql/output.h"
 #include "cli/sql/progress_line.h"
@@ -35,6 +38,19 @@ std::string CountOfRows(std::int64_t count) {
 bool OutputIsFile() {
   struct stat status{};
   return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+// Servers give a statement without a result one column named Result, which a query can have too.
+bool IsQuery(std::string_view statement) {
+  SqlLexer lexer(statement);
+  std::optional<Token> token = lexer.NextSignificant();
+  const auto at_any = [&token](std::initializer_list<std::string_view> words) {
+    return token && std::ranges::any_of(words, [&](auto word) { return token->IsWord(word); });
+  };
+  if (at_any({"SELECT", "VALUES", "TABLE"}) || (token && token->IsSymbol('('))) return true;
+  if (!at_any({"WITH", "FROM"})) return false;
+  while (token && !at_any({"INSERT", "UPDATE", "DELETE", "MERGE"})) token = lexer.NextSignificant();
+  return !token;
 }
 
 // For calls whose failure should not hide the statement's own outcome. If the connection is gone,
@@ -76,7 +92,7 @@ class StatementRunner::Execution {
     const bool has_result =
         status.__isset.has_result_set ? status.has_result_set : operation_->has_result_set;
     std::string summary = "OK";
-    if (has_result && PrintResult()) {
+    if (has_result && PrintResult(statement)) {
       summary = CountOfRows(rows_);
     } else if (status.__isset.modified_rows && status.modified_rows > 0) {
       summary += fmt::format(", {} affected", CountOfRows(status.modified_rows));
@@ -175,11 +191,11 @@ class StatementRunner::Execution {
   }
 
   // Returns false if the statement turns out to be one that has no result.
-  bool PrintResult() {
+  bool PrintResult(std::string_view statement) {
     std::vector<ResultColumn> columns = DecodeSchema(client_.Schema(*operation_));
     const std::size_t width = columns.size();
     if (width == 0) return false;
-    const bool placeholder = width == 1 && columns.front().name == "Result";
+    const bool placeholder = width == 1 && columns.front().name == "Result" && !IsQuery(statement);
     // A write that has taken effect must not be reported as cancelled.
     if (placeholder && cancelled_at_) return false;
     ResultBatch batch = Fetch(width);

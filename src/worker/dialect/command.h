@@ -20,10 +20,17 @@ struct TableName {
 struct RunSql {
   std::vector<std::string> steps;
   std::vector<std::string> warnings;  // For the operation's log: what was ignored, and why.
+  // If the steps delete partitions by the values of columns: of which table, and which columns.
+  TableName partitioned_table;
+  std::vector<std::string> partition_columns;
 };
 
 struct UseDatabase {
   std::string database;
+};
+
+struct ShowCatalogs {
+  std::string pattern;
 };
 
 struct ShowDatabases {
@@ -54,25 +61,31 @@ struct ShowTableProperties {
 };
 
 struct ShowFunctions {
+  enum class Scope : std::uint8_t { kAll, kSystem, kUser };
   std::string pattern;
+  Scope scope = Scope::kAll;
 };
 
+// In the next three, `text` is all that follows DESCRIBE, for MayBeMissingTable.
 struct DescribeTable {
   TableName table;
   bool extended = false;
   std::string column;  // Empty for all.
+  std::string text;
 };
 
 struct DescribeDatabase {
   std::string database;
+  std::string text;
 };
 
 struct DescribeQuery {
   std::string sql;  // For DuckDB.
+  std::string text;
 };
 
-using Command = std::variant<RunSql, UseDatabase, ShowDatabases, ShowTables, ShowColumns,
-                             ShowCreateTable, ShowPartitions, ShowTableProperties, ShowFunctions,
-                             DescribeTable, DescribeDatabase, DescribeQuery>;
+using Command = std::variant<RunSql, UseDatabase, ShowCatalogs, ShowDatabases, ShowTables,
+                             ShowColumns, ShowCreateTable, ShowPartitions, ShowTableProperties,
+                             ShowFunctions, DescribeTable, DescribeDatabase, DescribeQuery>;
 
 }  // namespace foxtail::worker

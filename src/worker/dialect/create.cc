@@ -151,6 +151,21 @@ std::optional<RunSql> TranslateCreate(Cursor cursor, const TableLookup& find_tab
   return Plan(std::move(creation), find_table);
 }
 
+std::optional<RunSql> TranslateCache(Cursor cursor, const TableLookup& find_table) {
+  if (cursor.AtAny({"UNCACHE TABLE", "CLEAR CACHE"})) return RunSql{};
+  if (!cursor.AcceptAny({"CACHE TABLE", "CACHE LAZY TABLE"})) return std::nullopt;
+  const TableRef table = cursor.TakeTable();
+  if (cursor.Accept("OPTIONS")) cursor.TakeGroup();
+  RunSql run{{}, {"Nothing is cached: each query reads the table's files."}};
+  if (!cursor.AtEnd()) {
+    cursor.Accept("AS");
+    run.steps = {JoinSql({"CREATE TEMPORARY VIEW", table.sql, "AS", Render(cursor.rest())})};
+  } else if (!find_table(table.name)) {
+    throw NoSuchTable(table.name.as_written);
+  }
+  return run;
+}
+
 std::optional<RunSql> TranslateDrop(Cursor cursor) {
   if (!cursor.Accept("DROP")) return std::nullopt;
   if (cursor.At("INDEX")) return RunSql{{}, {std::string(kNoIndexes)}};

@@ -2,6 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -20,6 +25,15 @@ Error NoSuchTable(std::string_view as_written, std::string_view advice) {
                     fmt::format("[TABLE_OR_VIEW_NOT_FOUND] Table or view not found: {}.{}{}",
                                 Printable(as_written), advice.empty() ? "" : " ", advice),
                     {fmt::format("SemanticException: Table not found {}", as_written)});
+}
+
+Error MayBeMissingTable(const Error& error, std::string_view text) {
+  const std::string state(error.sql_state());
+  if (!state.starts_with("42") || state == "42501") return error;
+  std::vector<std::string> notes = error.notes();
+  std::string note = fmt::format("SemanticException: Table not found {}", text);
+  if (std::ranges::find(notes, note) == notes.end()) notes.push_back(std::move(note));
+  return Error::Sql(state, error.what(), std::move(notes));
 }
 
 Error PathRefused(std::string_view clause) {

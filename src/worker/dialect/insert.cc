@@ -43,11 +43,14 @@ PartitionSpec TakePartitionSpec(Cursor& outer) {
   return spec;
 }
 
-// Deletes the partitions that `spec` names. Its dynamic values are those in the staging table.
-std::string DeletePartitions(const TableRef& table, const PartitionSpec& spec) {
+// Adds the step that deletes the partitions that `spec` names. Its dynamic values are those in the
+// staging table.
+void DeletePartitions(const TableRef& table, const PartitionSpec& spec, RunSql& run) {
+  run.partitioned_table = table.name;
   std::vector<std::string> conditions;
   std::vector<std::string> matches;
   for (const auto& [column, value] : spec) {
+    run.partition_columns.push_back(column);
     if (value) {
       conditions.push_back(fmt::format("{} IS NOT DISTINCT FROM {}", QuoteName(column), *value));
     } else {
@@ -58,9 +61,9 @@ std::string DeletePartitions(const TableRef& table, const PartitionSpec& spec) {
     conditions.push_back(fmt::format("EXISTS (SELECT 1 FROM {} AS staged WHERE {})", kStagingTable,
                                      fmt::join(matches, " AND ")));
   }
-  return JoinSql({"DELETE FROM", table.sql, matches.empty() ? "" : "AS kept",
-                  conditions.empty() ? "" : "WHERE",
-                  fmt::to_string(fmt::join(conditions, " AND "))});
+  run.steps.push_back(
+      JoinSql({"DELETE FROM", table.sql, matches.empty() ? "" : "AS kept",
+               conditions.empty() ? "" : "WHERE", fmt::to_string(fmt::join(conditions, " AND "))}));
 }
 
 struct Insertion {
@@ -141,7 +144,7 @@ RunSql Overwrite(const Insertion& insertion) {
                  "FROM", insertion.table.sql, "LIMIT 0"}),
         JoinSql({insertion.with, "INSERT INTO", kStagingTable, insertion.query})};
   }
-  run.steps.push_back(DeletePartitions(insertion.table, insertion.partition));
+  DeletePartitions(insertion.table, insertion.partition, run);
   run.steps.push_back(
       JoinSql({insertion.InsertInto(insertion.table.sql), "SELECT * FROM", kStagingTable}));
   run.steps.push_back(JoinSql({"DROP TABLE", kStagingTable}));
@@ -200,19 +203,20 @@ std::optional<RunSql> TranslateTruncate(Cursor cursor) {
   cursor.Accept("TABLE");
   const TableRef table = cursor.TakeTable();
   if (!cursor.At("PARTITION")) return std::nullopt;
-  RunSql run{{TakePartitionDelete(cursor, table)}, {}};
+  RunSql run;
+  TakePartitionDelete(cursor, table, run);
   cursor.ExpectEnd();
   return run;
 }
 
-std::string TakePartitionDelete(Cursor& cursor, const TableRef& table) {
+void TakePartitionDelete(Cursor& cursor, const TableRef& table, RunSql& run) {
   const PartitionSpec spec = TakePartitionSpec(cursor);
   for (const auto& [column, value] : spec) {
     if (!value) {
       throw SyntaxError(fmt::format("PARTITION (...) needs a value for {}.", Printable(column)));
     }
   }
-  return DeletePartitions(table, spec);
+  DeletePartitions(table, spec, run);
 }
 
 }  // namespace foxtail::worker

@@ -82,7 +82,13 @@ ShowColumns TakeShowColumns(Cursor& cursor) {
   return {std::move(table)};
 }
 
+ShowFunctions TakeShowFunctions(Cursor& cursor, ShowFunctions::Scope scope) {
+  TakeOptionalDatabase(cursor);
+  return {TakeOptionalPattern(cursor), scope};
+}
+
 std::optional<Command> TakeShow(Cursor& cursor) {
+  using Scope = ShowFunctions::Scope;
   using Form = ShowTables::Form;
   if (cursor.AcceptAny({"DATABASES", "SCHEMAS", "NAMESPACES"})) {
     TakeOptionalDatabase(cursor);  // A catalog, of which there is one.
@@ -99,9 +105,13 @@ std::optional<Command> TakeShow(Cursor& cursor) {
   }
   if (cursor.Accept("PARTITIONS")) return ShowPartitions{TakeTableName(cursor)};
   if (cursor.Accept("TBLPROPERTIES")) return ShowTableProperties{TakeTableName(cursor)};
-  if (cursor.AcceptAny({"FUNCTIONS", "ALL FUNCTIONS", "SYSTEM FUNCTIONS"})) {
-    TakeOptionalDatabase(cursor);
-    return ShowFunctions{TakeOptionalPattern(cursor)};
+  if (cursor.AcceptAny({"FUNCTIONS", "ALL FUNCTIONS"}))
+    return TakeShowFunctions(cursor, Scope::kAll);
+  if (cursor.Accept("SYSTEM FUNCTIONS")) return TakeShowFunctions(cursor, Scope::kSystem);
+  if (cursor.Accept("USER FUNCTIONS")) return TakeShowFunctions(cursor, Scope::kUser);
+  if (cursor.Accept("CATALOGS")) return ShowCatalogs{TakeOptionalPattern(cursor)};
+  if (cursor.AcceptAny({"CURRENT NAMESPACE", "CURRENT DATABASE", "CURRENT SCHEMA"})) {
+    return RunSql{{"SELECT 'spark_catalog' AS catalog, current_schema() AS namespace"}, {}};
   }
   return std::nullopt;
 }
@@ -126,33 +136,63 @@ std::optional<DescribeTable> ParseDescribeTable(Cursor cursor) {
   return describe;
 }
 
-Command TakeDescribe(Cursor& cursor, std::string_view statement) {
-  if (AcceptModifier(cursor, {"DATABASE", "SCHEMA", "NAMESPACE"})) {
-    AcceptModifier(cursor, {"EXTENDED"});
-    return DescribeDatabase{TakeDatabase(cursor)};
+bool Exists(const TableName& table, const TableLookup& find_table) {
+  try {
+    return find_table(table).has_value();
+  } catch (const Error&) {
+    return true;  // Describing it gives the cause.
   }
-  if (AcceptModifier(cursor, {"QUERY"})) return DescribeQuery{Render(cursor.TakeRest())};
-  if (cursor.AtEnd()) cursor.Fail("a table's name");
-  if (std::optional<DescribeTable> describe = ParseDescribeTable(cursor)) {
-    cursor.TakeRest();
-    return *std::move(describe);
-  }
+}
 
-  // pandas asks whether its query is a table, and looks for the query's exact text in the error.
-  std::string_view written = statement.substr(cursor.gap().data() - statement.data());
-  if (written.starts_with(' ')) written.remove_prefix(1);
-  throw NoSuchTable(written, "To see the columns of a query, use DESCRIBE QUERY ...");
+// Whether `text` is one word, which means the same with quotes and without.
+bool IsOneWord(std::string_view text) {
+  const Token token = Cursor(text).token();
+  return token.kind == TokenKind::kWord && token.text == text;
 }
 
 }  // namespace
 
-std::optional<Command> TranslateInspection(Cursor cursor, std::string_view statement) {
+std::optional<DescribeTable> DescribeUnquoted(std::string_view text,
+                                              const TableLookup& find_table) {
+  if (text.empty() || IsOneWord(text)) return std::nullopt;
+  const TableName whole{"", std::string(text), std::string(text)};
+  const bool whole_exists = Exists(whole, find_table);
+  const std::size_t dot = text.find('.');
+  if (dot != std::string_view::npos && dot > 0 && dot + 1 < text.size()) {
+    const TableName split{whole.name.substr(0, dot), whole.name.substr(dot + 1), whole.name};
+    // Looking a file up opens it, which the usual `database.table` can do without.
+    if (!whole_exists && IsOneWord(split.database) && IsOneWord(split.name)) return std::nullopt;
+    if (Exists(split, find_table)) return DescribeTable{.table = split, .text = whole.name};
+  }
+  if (!whole_exists) return std::nullopt;
+  return DescribeTable{.table = whole, .text = whole.name};
+}
+
+Command TranslateDescribe(Cursor cursor, std::string_view text) {
+  cursor.Take();
+  if (AcceptModifier(cursor, {"DATABASE", "SCHEMA", "NAMESPACE"})) {
+    AcceptModifier(cursor, {"EXTENDED"});
+    DescribeDatabase describe{TakeDatabase(cursor), std::string(text)};
+    cursor.ExpectEnd();
+    return describe;
+  }
+  if (AcceptModifier(cursor, {"QUERY"})) {
+    return DescribeQuery{Render(cursor.rest()), std::string(text)};
+  }
+  if (cursor.AtEnd()) cursor.Fail("a table's name");
+  if (std::optional<DescribeTable> describe = ParseDescribeTable(cursor)) {
+    describe->text = text;
+    return *std::move(describe);
+  }
+  // pandas asks whether its query is a table, and looks for the query's exact text in the error.
+  throw NoSuchTable(text, "To see the columns of a query, use DESCRIBE QUERY ...");
+}
+
+std::optional<Command> TranslateInspection(Cursor cursor) {
   std::optional<Command> command;
   if (cursor.Accept("USE")) {
     AcceptModifier(cursor, {"DATABASE", "SCHEMA", "NAMESPACE"});
     command = UseDatabase{TakeDatabase(cursor)};
-  } else if (cursor.AcceptAny({"DESCRIBE", "DESC"})) {
-    command = TakeDescribe(cursor, statement);
   } else if (cursor.Accept("SHOW")) {
     command = TakeShow(cursor);
     if (command) RefuseFilter(cursor);

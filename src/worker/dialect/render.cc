@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -35,6 +36,34 @@ std::string BinaryLiteral(std::string digits) {
   return fmt::format("from_hex('{}')", digits);
 }
 
+struct IntegerSuffix {
+  std::string_view letter;
+  std::string_view type;
+  std::string_view least;  // Without its sign.
+};
+
+constexpr IntegerSuffix kIntegerSuffixes[] = {
+    {"Y", "TINYINT", "128"}, {"S", "SMALLINT", "32768"}, {"L", "BIGINT", "9223372036854775808"}};
+
+// What a number with one of Hive's suffixes is in DuckDB, or nothing if `suffix` is none that fits.
+// `before` is the character in front of the number.
+std::optional<std::string> TypedNumber(char before, const std::string& number,
+                                       const Token& suffix) {
+  const bool has_exponent = number.find_first_of("eE") != std::string::npos;
+  const bool has_point = before == '.' || number.find('.') != std::string::npos;
+  if (suffix.IsWord("D") || suffix.IsWord("F")) {
+    return number + (has_exponent ? "" : "e0") + (suffix.IsWord("F") ? "::FLOAT" : "");
+  }
+  if (has_exponent) return std::nullopt;
+  if (suffix.IsWord("BD")) return has_point ? number : number + '.';
+  for (const auto& [letter, type, least] : kIntegerSuffixes) {
+    if (has_point || !suffix.IsWord(letter)) continue;
+    // The cast would come before the minus, and overflow.
+    return before == '-' && number == least ? number : fmt::format("{}::{}", number, type);
+  }
+  return std::nullopt;
+}
+
 class Renderer {
  public:
   explicit Renderer(std::string_view sql) : cursor_(sql) { out_.reserve(sql.size()); }
@@ -50,8 +79,10 @@ class Renderer {
         WriteApart(QuoteName(cursor_.Take().Value()));
       } else if (token.kind == TokenKind::kWord) {
         WriteWord(type_is_due);
+      } else if (token.kind == TokenKind::kNumber) {
+        WriteNumber();
       } else {
-        WriteSymbolOrNumber();
+        WriteSymbol();
       }
       previous_ = token;
     }
@@ -117,7 +148,30 @@ class Renderer {
     return word.IsWord("DEFAULT") && cursor_.At('.') && cursor_.Next().AtName();
   }
 
-  void WriteSymbolOrNumber() {
+  // DuckDB would take letters that touch a number for its alias.
+  void WriteNumber() {
+    const Cursor start = cursor_;
+    const char before = out_.empty() ? ' ' : out_.back();
+    std::string number(cursor_.Take().text);
+    if (cursor_.gap().empty() && cursor_.At('.') && before != '$' && before != '#') {
+      const Cursor next = cursor_.Next();
+      if (next.gap().empty() && next.AtAny({"D", "F", "BD"})) number += cursor_.Take().text;
+    }
+    if (!cursor_.gap().empty() || cursor_.token().kind != TokenKind::kWord ||
+        previous_.IsWord("INTERVAL")) {
+      out_ += number;
+    } else if (const auto typed = TypedNumber(before, number, cursor_.token())) {
+      cursor_.Take();
+      out_ += *typed;
+    } else if (number.find_first_of(".+-") == std::string::npos) {
+      cursor_ = start;  // As in Hive, a name may start with digits.
+      WriteApart(QuoteName(cursor_.TakeName()));
+    } else {
+      start.Fail("a number");
+    }
+  }
+
+  void WriteSymbol() {
     const Token token = cursor_.Take();
     if (token.IsSymbol('\0')) throw SyntaxError("A NUL character stands outside a string.");
     if (token.IsSymbol('(')) {

@@ -15,8 +15,19 @@ namespace foxtail::worker {
 // Holds a query's rows while the table that it may read is emptied or replaced.
 inline constexpr std::string_view kStagingTable = "temp.main.\"foxtail staging\"";
 
-// USE, SHOW and DESCRIBE. `statement` is the whole text, for errors that must quote it.
-std::optional<Command> TranslateInspection(Cursor cursor, std::string_view statement);
+// USE and SHOW.
+std::optional<Command> TranslateInspection(Cursor cursor);
+
+// DESCRIBE. `text` is what follows that word, exactly as it was sent. The first takes it for an
+// unquoted name, which need not be valid SQL, and returns nothing if no table has that name.
+std::optional<DescribeTable> DescribeUnquoted(std::string_view text, const TableLookup& find_table);
+Command TranslateDescribe(Cursor cursor, std::string_view text);
+
+// MERGE and UPDATE.
+std::optional<RunSql> TranslateUpdate(Cursor cursor, const TableLookup& find_table);
+
+// CACHE, UNCACHE and CLEAR CACHE.
+std::optional<RunSql> TranslateCache(Cursor cursor, const TableLookup& find_table);
 
 // CREATE and DROP.
 std::optional<RunSql> TranslateCreate(Cursor cursor, const TableLookup& find_table);
@@ -28,7 +39,7 @@ std::optional<RunSql> TranslateAlter(Cursor cursor, const TableLookup& find_tabl
 std::optional<RunSql> TranslateInsert(Cursor cursor, const TableLookup& find_table);
 std::optional<RunSql> TranslateTruncate(Cursor cursor);
 
-// Takes PARTITION (a = 1, ...) and returns the statement that deletes those rows of `table`.
-std::string TakePartitionDelete(Cursor& cursor, const TableRef& table);
+// Takes PARTITION (a = 1, ...) and adds the step that deletes those rows of `table`.
+void TakePartitionDelete(Cursor& cursor, const TableRef& table, RunSql& run);
 
 }  // namespace foxtail::worker

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.h"
@@ -17,18 +18,29 @@ namespace {
 constexpr std::pair<std::string_view, std::string_view> kTransforms[] = {
     {"YEARS", "year"}, {"MONTHS", "month"}, {"DAYS", "day"}, {"HOURS", "hour"}};
 
-std::string TakeTransform(Cursor& cursor) {
-  for (const auto& [plural, singular] : kTransforms) {
-    if (cursor.Accept(plural)) return fmt::format("{}({})", singular, Render(cursor.TakeGroup()));
+// Spark's days(ts) is a date, but DuckLake's day(ts) is a day of the month, so it takes the larger
+// units too.
+void TakeTransform(Cursor& cursor, std::vector<std::string>& keys) {
+  const Token name = cursor.token();
+  if (std::ranges::none_of(kTransforms,
+                           [&](const auto& unit) { return name.IsWord(unit.first); })) {
+    keys.push_back(Render(cursor.TakeItem()));
+    return;
   }
-  return Render(cursor.TakeItem());
+  cursor.Take();
+  const std::string column = Render(cursor.TakeGroup());
+  for (const auto& [plural, singular] : kTransforms) {
+    std::string key = fmt::format("{}({})", singular, column);
+    if (std::ranges::find(keys, key) == keys.end()) keys.push_back(std::move(key));
+    if (name.IsWord(plural)) break;
+  }
 }
 
 void TakePartitioning(Cursor& outer, TableClauses& clauses) {
   Cursor cursor(outer.TakeGroup());
   do {
     if (cursor.Next().At('(')) {
-      clauses.partition_keys.push_back(TakeTransform(cursor));
+      TakeTransform(cursor, clauses.partition_keys);
       continue;
     }
     ColumnDefinition column = TakeColumn(cursor);

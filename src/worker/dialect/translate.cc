@@ -63,6 +63,8 @@ RunSql TranslateForDuckDb(std::string_view sql, const TableLookup& find_table) {
   if (!run) run = TranslateDrop(cursor);
   if (!run) run = TranslateAlter(cursor, find_table);
   if (!run) run = TranslateTruncate(cursor);
+  if (!run) run = TranslateUpdate(cursor, find_table);
+  if (!run) run = TranslateCache(cursor, find_table);
   return run ? *std::move(run) : RunSql{{Render(sql)}, {}};
 }
 
@@ -89,18 +91,33 @@ RunSql TranslateExplain(Cursor cursor, const TableLookup& find_table) {
   return run;
 }
 
+// If the statement is a DESCRIBE, all that follows that word and one space.
+std::optional<std::string_view> DescribedText(std::string_view statement) {
+  SqlLexer lexer(statement);
+  std::optional<Token> token = lexer.NextSignificant();
+  while (token && token->IsSymbol(';')) token = lexer.NextSignificant();
+  if (!token || !(token->IsWord("DESCRIBE") || token->IsWord("DESC"))) return std::nullopt;
+  return lexer.rest().substr(lexer.rest().starts_with(' ') ? 1 : 0);
+}
+
 }  // namespace
 
 Command Translate(std::string_view statement, const TableLookup& find_table) {
   RequireUtf8(statement, "The statement");
-  const std::string_view sql = OnlyStatement(statement);
-  const Cursor cursor(sql);
-  if (std::optional<Command> command = TranslateInspection(cursor, statement)) {
-    return *std::move(command);
-  }
   const TableLookup find = [&find_table](const TableName& table) {
     return find_table ? find_table(table) : std::nullopt;
   };
+  if (const std::optional<std::string_view> text = DescribedText(statement)) {
+    if (auto describe = DescribeUnquoted(*text, find)) return *std::move(describe);
+    try {
+      return TranslateDescribe(Cursor(OnlyStatement(statement)), *text);
+    } catch (const Error& error) {
+      throw MayBeMissingTable(error, *text);
+    }
+  }
+  const std::string_view sql = OnlyStatement(statement);
+  const Cursor cursor(sql);
+  if (std::optional<Command> command = TranslateInspection(cursor)) return *std::move(command);
   return cursor.At("EXPLAIN") ? TranslateExplain(cursor, find) : TranslateForDuckDb(sql, find);
 }
 

@@ -14,10 +14,12 @@ struct TableFacts {
   std::string database;
   bool is_view = false;
   std::vector<std::string> columns;  // In order.
+  std::string comment;
 };
 
 // Finds a table or view as the session would. Few statements need it: PARTITION (...) in an
-// INSERT, RENAME TO, and CREATE ... IF NOT EXISTS with comments or partitions.
+// INSERT, a star in MERGE, and some forms of ALTER, CREATE and DESCRIBE. The database of a
+// temporary one is empty. Throws Error if the table's files cannot be read.
 using TableLookup = std::function<std::optional<TableFacts>(const TableName&)>;
 
 // Reads one statement as Hive clients write it. Throws Error if it is malformed, empty or more

@@ -19,6 +19,7 @@ using Cases = std::vector<std::pair<std::string_view, std::string_view>>;
 
 // The database d holds a table t (a, p, q) and a view v.
 std::optional<TableFacts> FindTable(const TableName& table) {
+  if (!table.database.empty() && table.database != "d") return std::nullopt;
   if (table.name != "t" && table.name != "v") return std::nullopt;
   return TableFacts{"d", table.name == "v", {"a", "p", "q"}};
 }
@@ -37,6 +38,7 @@ struct Printer {
     return text;
   }
   std::string operator()(const UseDatabase& c) const { return "use " + c.database; }
+  std::string operator()(const ShowCatalogs& c) const { return "catalogs " + c.pattern; }
   std::string operator()(const ShowDatabases& c) const { return "databases " + c.pattern; }
   std::string operator()(const ShowTables& c) const {
     constexpr const char* kForms[] = {"tables", "views", "extended"};
@@ -177,7 +179,8 @@ TEST(Translate, CreatesTables) {
        "CREATE TABLE n (a INT NOT NULL, p DATE); ALTER TABLE n SET PARTITIONED BY (p); "
        "COMMENT ON TABLE n IS 'n'; COMMENT ON COLUMN n.a IS 'it''s'"},
       {"CREATE TABLE n (a INT, p DATE) USING delta PARTITIONED BY (months(p), bucket(4, a))",
-       "CREATE TABLE n (a INT, p DATE); ALTER TABLE n SET PARTITIONED BY (month(p), bucket(4, a))"},
+       "CREATE TABLE n (a INT, p DATE); "
+       "ALTER TABLE n SET PARTITIONED BY (year(p), month(p), bucket(4, a))"},
       {"CREATE TABLE n TBLPROPERTIES ('comment' = 'c') AS SELECT 1",
        "CREATE TABLE n AS SELECT 1; COMMENT ON TABLE n IS 'c'"},
       {"CREATE TABLE n PARTITIONED BY (p) AS FROM t",
