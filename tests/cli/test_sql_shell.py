@@ -178,11 +178,42 @@ def test_the_next_host_is_tried(gateway):
     assert f"Cannot connect to {dead}: Connection refused" in failed.stderr
 
 
-@pytest.mark.parametrize(("url", "cause"), [(";ssl=true", "TLS"), ("nowhere", "nowhere")])
-def test_a_url_that_cannot_work_names_the_cause(gateway, url, cause):
+@pytest.mark.parametrize(
+    ("url", "cause", "expected"), [(";ssl=true", "TLS", 2), ("nowhere", "nowhere", 1)]
+)
+def test_a_url_that_cannot_work_names_the_cause(gateway, url, cause, expected):
     status, out, err = run(gateway, "-e", "SELECT 1", url=url)
-    assert (status, out) == (1, "")
+    assert (status, out) == (expected, "")
     assert cause in err
+
+
+def test_a_malformed_url_is_a_wrong_argument():
+    done = subprocess.run([FOXTAIL, "sql", "jdbc:hive2://127.0.0.1:port/"], capture_output=True)
+    assert done.returncode == 2
+
+
+@pytest.mark.parametrize("end", [";\n", "; ", "; -- it's\n", " -- note;\n"])
+@pytest.mark.parametrize("value", ["/data/*/part.csv", "Bob's job", "a--b", "'a;b'", "1"])
+def test_a_setting_ends_at_its_semicolon(gateway, value, end):
+    script = f"SET hivevar:v={value}{end}SET hivevar:v;\n".encode()
+    status, out, err = run(gateway, "--format", "csv", script=script)
+    assert status == 0, err
+    _, first, _, second = csv.reader(io.StringIO(out))
+    assert first == second
+    # The server takes the apostrophe for the start of a string, which then holds the comment.
+    assert second[1].removesuffix(" -- note").strip("'") == value.strip("'")
+
+
+def test_an_open_quote_in_a_setting_hides_no_statement(gateway):
+    script = b"SET hivevar:v=the '90s;\nSET VARIABLE v = 'a;\nb';\nSELECT getvariable('v') v;"
+    status, out, _ = run(gateway, "--format", "csv", script=script)
+    assert (status, out.endswith('v\r\n"a;\nb"\r\n')) == (0, True)
+
+
+def test_an_empty_result_is_written_whatever_its_column_is_called(gateway):
+    query = "SELECT 'a' AS Result WHERE false"
+    assert rows(gateway, "-e", f"WITH t AS ({query}) FROM t") == []
+    assert run(gateway, "-q", "-o", "csv", "-e", f"USE default; {query}") == (0, "Result\r\n", "")
 
 
 def test_a_script_stops_at_an_error_unless_forced(gateway):

@@ -138,3 +138,48 @@ def test_read_sql_with_parameters_and_chunks(engine):
     chunks = list(pd.read_sql(sql, engine, params={"word": "it's"}, chunksize=2))
     assert [len(chunk) for chunk in chunks] == [2, 2, 1]
     assert pd.concat(chunks).to_dict("list") == {"n": [0, 1, 2, 3, 4], "word": ["it's"] * 5}
+
+
+@pytest.mark.parametrize("schema", [None, "files"])
+def test_reflection_takes_any_file_name(start_gateway, tmp_path, schema):
+    names = ["sales 2024", "sales (1)", "sales.2024", "Q1 sales", "good", "good copy", "bob's"]
+    names += ["query results", "a--b", "a; b"]
+    folder = tmp_path / (f"{schema}.db" if schema else "")
+    folder.mkdir(exist_ok=True)
+    for number, name in enumerate(names):
+        (folder / f"{name}.csv").write_text(f"c{number}\n1\n")
+    gateway = start_gateway(data=tmp_path)
+    engine = sa.create_engine(f"hive://alice@{gateway.host}:{gateway.port}/default")
+    metadata = sa.MetaData(schema=schema)
+    metadata.reflect(engine)
+    engine.dispose()
+    assert {table.name.lower(): table.columns.keys() for table in metadata.tables.values()} == {
+        name.lower(): [f"c{number}"] for number, name in enumerate(names)
+    }
+
+
+@pytest.mark.parametrize("schema", [None, "shop"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "no pe",
+        "visits copy",
+        "no (1)",
+        "no.pe",
+        "al's",
+        "query log",
+        "schema 2",
+        "a; b",
+        "x " * 300,
+    ],
+    ids=lambda name: name[:12],
+)
+def test_has_table_takes_any_missing_name(engine, name, schema):
+    assert not sa.inspect(engine).has_table(name, schema)
+
+
+def test_pandas_creates_and_reads_a_table_with_a_space_in_its_name(gateway, engine, frame):
+    """The dialect itself cannot write an INSERT for such a name."""
+    frame[["id"]][:0].to_sql("My Table", engine, index=False)
+    gateway.query("INSERT INTO `My Table` VALUES (7)")
+    assert pd.read_sql("My Table", engine).to_dict("list") == {"id": [7]}

@@ -130,3 +130,138 @@ def test_alter_table_renames_views_too(sql):
     sql("CREATE VIEW v COMMENT 'c' AS SELECT 1", "CREATE TABLE t LIKE sales")
     sql(f"ALTER TABLE v RENAME TO {sql.database}.w", f"ALTER TABLE t RENAME TO {sql.database}.u")
     assert sql("SELECT (FROM w), count(n) FROM u") == [(1, 0)]
+
+
+SOURCE = "(SELECT * FROM (VALUES ('x', 9, 'z', 1), ('x', 8, 'y', 5)) v(extra, year, SHOP, n))"
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        f"MERGE INTO sales d USING {SOURCE} AS s ON d.n = s.n",
+        f"MERGE INTO sales USING {SOURCE} USING (n)",
+        f"WITH s AS {SOURCE} MERGE INTO sales AS d USING s ON d.n = s.n",
+        "MERGE INTO sales USING news ON sales.n = news.n",
+    ],
+)
+def test_merge_matches_a_star_by_name(sql, head):
+    sql(f"CREATE TEMP VIEW news AS {SOURCE}")
+    sql(f"{head} WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *")
+    assert sql("FROM sales ORDER BY n") == [(1, "z", 9), *SALES[1:], (5, "y", 8)]
+
+
+def test_merge_with_a_star_needs_every_column(sql):
+    with pytest.raises(HiveError, match="shop"):
+        sql(
+            "MERGE INTO sales d USING (SELECT 1 n, 'z' store, 9 AS year) s ON d.n = s.n "
+            "WHEN MATCHED THEN UPDATE SET *"
+        )
+
+
+def test_a_column_that_is_written_may_be_qualified(sql):
+    sql(
+        f"MERGE INTO sales d USING {SOURCE} s ON d.n = s.n WHEN MATCHED THEN UPDATE SET "
+        "d.shop = CASE WHEN d.n = 1 THEN s.shop END, `D`.year = d.year + s.year "
+        "WHEN NOT MATCHED THEN INSERT (d.n, d.shop) VALUES (s.n, s.shop)",
+        "UPDATE sales SET sales.year = 0 WHERE sales.n = 5",
+    )
+    assert sql("FROM sales ORDER BY n") == [(1, "z", 2032), *SALES[1:], (5, "y", 0)]
+
+
+@pytest.mark.parametrize(
+    ("literal", "text", "kind"),
+    [
+        ("2L", "2", "BIGINT"),
+        ("-9223372036854775808L", "-9223372036854775808", "BIGINT"),
+        ("1y", "1", "TINYINT"),
+        ("-1S", "-1", "SMALLINT"),
+        ("1.5D", "1.5", "DOUBLE"),
+        (".5D", "0.5", "DOUBLE"),
+        ("1.D", "1.0", "DOUBLE"),
+        ("1e2D", "100.0", "DOUBLE"),
+        ("1.5F", "1.5", "FLOAT"),
+        ("1.5BD", "1.5", "DECIMAL(2,1)"),
+        ("15BD", "15", "DECIMAL(2,0)"),
+    ],
+)
+def test_a_suffix_gives_a_number_its_type(session, literal, text, kind):
+    assert session.query(f"SELECT CAST({literal} AS STRING), typeof({literal})") == [(text, kind)]
+
+
+@pytest.mark.parametrize("literal", ["0x1F", "0b11", "10k", "1.5L"])
+def test_other_letters_on_a_number_are_no_alias(session, literal):
+    with pytest.raises(HiveError, match=literal):
+        session.query(f"SELECT {literal}")
+
+
+def test_a_name_may_start_with_digits(session):
+    assert session.query("SELECT 2024_sales FROM (SELECT 7 AS `2024_sales`)") == [(7,)]
+
+
+def test_change_redefines_a_column(sql):
+    sql("ALTER TABLE sales CHANGE n m bigint COMMENT 'x'")
+    assert sql("DESCRIBE sales")[0] == ("m", "bigint", "x")
+    sql("ALTER TABLE sales CHANGE COLUMN m k bigint", "ALTER TABLE sales CHANGE k k bigint")
+    assert sql("DESCRIBE sales")[0] == ("k", "bigint", "x")
+    assert sql("FROM sales ORDER BY k") == SALES
+
+
+def test_alter_view_replaces_the_query_and_keeps_the_comment(sql):
+    sql("CREATE VIEW v COMMENT 'c' AS SELECT 1", "CREATE TEMP VIEW w AS SELECT 1")
+    sql("ALTER VIEW v AS SELECT 2", "ALTER VIEW w AS SELECT 3")
+    assert sql("FROM v, w") == [(2, 3)]
+    assert sql("SHOW TBLPROPERTIES v") == [("comment", "c")]
+    with pytest.raises(HiveError, match="TABLE_OR_VIEW_NOT_FOUND"):
+        sql("ALTER VIEW missing AS SELECT 1")
+    with pytest.raises(HiveError, match="not a view"):
+        sql("ALTER VIEW sales AS SELECT 1")
+
+
+def test_properties_can_be_unset(sql):
+    sql("ALTER TABLE sales SET TBLPROPERTIES ('comment' = 'c')")
+    sql("ALTER TABLE sales UNSET TBLPROPERTIES ('k')")
+    sql(f"ALTER DATABASE {sql.database} SET DBPROPERTIES ('k' = 'v')")
+    assert sql("SHOW TBLPROPERTIES sales") == [("comment", "c")]
+    sql("ALTER TABLE sales UNSET TBLPROPERTIES IF EXISTS ('k', 'comment')")
+    assert sql("SHOW TBLPROPERTIES sales") == []
+
+
+def test_show_tells_where_the_session_is_and_what_users_defined(sql):
+    assert sql("SHOW CATALOGS") == [("spark_catalog",)]
+    assert sql("SHOW CURRENT NAMESPACE") == [("spark_catalog", sql.database)]
+    assert sql("CREATE MACRO twice(x) AS 2 * x", "SHOW USER FUNCTIONS") == [("twice",)]
+    assert sql("SHOW SYSTEM FUNCTIONS LIKE 'twice|sum'") == [("sum",)]
+
+
+def test_cache_table_only_names_a_query(sql):
+    sql("CACHE TABLE sales", "CACHE LAZY TABLE few AS SELECT n FROM sales WHERE n < 2")
+    assert sql("UNCACHE TABLE IF EXISTS few", "CLEAR CACHE", "FROM few") == [(1,)]
+    with pytest.raises(HiveError, match="TABLE_OR_VIEW_NOT_FOUND"):
+        sql("CACHE TABLE missing")
+
+
+@pytest.mark.parametrize(
+    ("unit", "count"), [("years", 2), ("months", 3), ("days", 4), ("hours", 5)]
+)
+def test_a_unit_of_time_makes_a_partition_for_each_period(sql, unit, count):
+    times = ["2023-01-05 01", "2024-01-05 01", "2024-02-05 01", "2024-02-06 01", "2024-02-06 02"]
+    values = ", ".join(f"('{time}:00:00')" for time in times)
+    sql(f"CREATE TABLE t (ts TIMESTAMP) PARTITIONED BY ({unit}(ts))")
+    assert len(sql(f"INSERT INTO t VALUES {values}", "SHOW PARTITIONS t")) == count
+    assert [row[0] for row in sql("DESCRIBE t")].count("ts") == 2
+    ((definition,),) = sql("SHOW CREATE TABLE t")
+    assert sql("DROP TABLE t", definition, "SHOW CREATE TABLE t") == [(definition,)]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "INSERT OVERWRITE t PARTITION (ts) VALUES ('2024-01-05 02:00:00')",
+        "TRUNCATE TABLE t PARTITION (ts = '2024-01-05')",
+        "ALTER TABLE t DROP PARTITION (TS = '2024-01-05')",
+    ],
+)
+def test_a_transformed_column_names_no_partition(sql, statement):
+    sql("CREATE TABLE t (ts TIMESTAMP) PARTITIONED BY (days(ts))")
+    with pytest.raises(HiveError, match="partitioned by a function"):
+        sql(statement)

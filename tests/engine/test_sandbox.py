@@ -286,6 +286,6 @@ def test_a_macro_cannot_stand_in_for_what_the_engine_calls(start_gateway):
     gateway.query(
         "CREATE TABLE t (a INT) PARTITIONED BY (p INT)",
         "INSERT INTO t VALUES (1, 2)",
-        "CREATE MACRO string_agg(a, b) AS 'hijacked'",
+        "CREATE TEMP MACRO string_agg(a, b) AS 'hijacked'",
     )
     assert gateway.query("SHOW PARTITIONS t") == [("p=2",)]

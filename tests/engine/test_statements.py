@@ -455,3 +455,23 @@ class TestCommands:
         assert [session.query(f"SHOW CREATE TABLE {name}") for name in "tv"] == shown
         assert "year(`p`), bucket(4, `a`), `b c`" in shown[0][0][0]
         assert run(session, "INSERT INTO t (a) VALUES (7)", "SELECT x FROM v") == [(7,)]
+
+
+@pytest.mark.parametrize(
+    "macro",
+    [
+        "SUM(x) AS 42",
+        "lower(x) AS 42",
+        "current_database() AS 'zzz'",
+        "nullif(a, b) AS 42",
+        "pg_typeof(x) AS 42",
+        "range(x) AS TABLE SELECT 42",
+    ],
+)
+def test_a_stored_macro_cannot_replace_a_built_in_function(session, macro):
+    assert "built-in function" in str(failure(session, f"CREATE OR REPLACE MACRO {macro}"))
+
+
+def test_a_temporary_macro_replaces_a_built_in_function_for_its_session(session, other):
+    assert run(session, "CREATE TEMP MACRO lower(x) AS 42", "SELECT lower('A')") == [(42,)]
+    assert other.query("SELECT lower('A')") == [("a",)]
