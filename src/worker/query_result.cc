@@ -28,7 +28,8 @@ class Pace {
 
   void AfterStep() {
     job_.ThrowIfCancelled();
-    if (const double percent = context_.GetQueryProgress().GetPercentage(); percent >= 0) {
+    // DuckDB may stay at zero for a source that cannot tell how far it has got.
+    if (const double percent = context_.GetQueryProgress().GetPercentage(); percent > 0) {
       job_.set_progress(std::min(percent / 100, 1.0));
     }
     const Time::time_point now = Time::now();

@@ -144,13 +144,15 @@ def test_cancel(session):
 
 def test_progress_is_reported_at_most_once_in_each_second(session):
     """beeline prints every report."""
+    session.query("CREATE TEMPORARY TABLE t AS SELECT range AS n FROM range(3000000)")
     sent = time.monotonic()
-    operation = session.execute(ENDLESS_QUERY, runAsync=True)
+    operation = session.execute("SELECT sum(hash(a.n + b.n) % 2) FROM t a, t b", runAsync=True)
     for seconds in (1, 2):
-        while not operation.call(
-            "GetOperationStatus", getProgressUpdate=True
-        ).progressUpdateResponse:
-            pass
+        report = None
+        while not report:
+            status = operation.call("GetOperationStatus", getProgressUpdate=True)
+            report = status.progressUpdateResponse
+        assert 0 < report.progressedPercentage < 1
         assert time.monotonic() - sent >= seconds
     operation.cancel()
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.gateway.scenarios import ENDLESS, SHARE_LEVEL, engine_id
+from tests.gateway.scenarios import ENDLESS_ROWS, SHARE_LEVEL, engine_id
 from tests.support.thrift_client import HiveError
 
 
@@ -44,18 +44,12 @@ def test_a_subdomain_is_an_engine_of_its_own(gateway):
     assert engine_of(gateway, "ann", etl) != engine_of(gateway, "ann")
 
 
-def test_a_pool_sends_new_sessions_away_from_its_busy_member(start_gateway, wait_until):
+def test_a_pool_sends_new_sessions_away_from_its_busy_member(start_gateway):
     gateway = start_gateway({"foxtail.engine.pool.size": 2})
     with gateway.thrift() as client:
         first, second = client.open_session(), client.open_session()
         assert engine_id(first) != engine_id(second)
-        running = first.execute(ENDLESS, runAsync=True)
-        wait_until(
-            lambda: (
-                running.call("GetOperationStatus", getProgressUpdate=True).progressUpdateResponse
-            ),
-            "the query to reach its engine",
-        )
+        first.execute(ENDLESS_ROWS)
         assert {engine_id(client.open_session()) for _ in range(4)} == {engine_id(second)}
     assert len(gateway.engines()) == 2
 
