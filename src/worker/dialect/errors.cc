@@ -28,7 +28,7 @@ Error NoSuchTable(std::string_view as_written, std::string_view advice) {
 }
 
 Error MayBeMissingTable(const Error& error, std::string_view text) {
-  const std::string state(error.sql_state());
+  const std::string& state = error.sql_state();
   if (!state.starts_with("42") || state == "42501") return error;
   std::vector<std::string> notes = error.notes();
   std::string note = fmt::format("SemanticException: Table not found {}", text);
