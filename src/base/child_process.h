@@ -16,9 +16,8 @@ struct Command {
   std::filesystem::path program;  // Absolute. No shell is involved.
   std::vector<std::string> arguments;
   std::vector<std::string> environment;  // NAME=VALUE; the child gets nothing else.
-  std::filesystem::path working_folder;
-  std::filesystem::path output_file;  // Takes standard output and error.
-  int descriptor_3 = -1;              // If given, the child has it as its descriptor 3.
+  std::filesystem::path output_file;     // Takes standard output and error.
+  int descriptor_3 = -1;                 // If given, the child has it as its descriptor 3.
 };
 
 // A child in a process group of its own, so that a terminal's Ctrl-C reaches only its parent.

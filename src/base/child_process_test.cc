@@ -16,7 +16,6 @@ class ChildProcessTest : public ::testing::Test {
     return {.program = "/bin/sh",
             .arguments = {"-c", script},
             .environment = {"ONLY=this", "PATH=/usr/bin:/bin"},
-            .working_folder = folder_.path(),
             .output_file = folder_.path() / "output",
             .descriptor_3 = descriptor_3};
   }
@@ -26,10 +25,10 @@ class ChildProcessTest : public ::testing::Test {
   TemporaryFolder folder_;
 };
 
-TEST_F(ChildProcessTest, GetsItsFolderAndEnvironmentAndReportsItsStatus) {
-  ChildProcess child(Shell("echo $ONLY $HOME; pwd >&2; exit 7"));
+TEST_F(ChildProcessTest, GetsOnlyItsEnvironmentAndReportsItsStatus) {
+  ChildProcess child(Shell("echo $ONLY $HOME; echo oops >&2; exit 7"));
   EXPECT_EQ(child.AwaitExit(Duration::max()), "exited with status 7");
-  EXPECT_EQ(Output(), "this\n" + folder_.path().string() + "\n");
+  EXPECT_EQ(Output(), "this\noops\n");
 }
 
 TEST_F(ChildProcessTest, AMissingProgramIsAnError) {

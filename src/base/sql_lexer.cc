@@ -271,28 +271,6 @@ std::optional<Token> SqlLexer::NextSignificant() {
   return token;
 }
 
-SplitScript SplitStatements(std::string_view script) {
-  SplitScript split;
-  const char* begin = nullptr;  // Of the current statement, without the space around it.
-  const char* end = nullptr;
-  bool blank = true;
-  SqlLexer lexer(script);
-  while (const std::optional<Token> token = lexer.Next()) {
-    if (token->IsSymbol(';')) {
-      if (!blank) split.statements.emplace_back(begin, end);
-      begin = nullptr;
-      blank = true;
-    } else if (token->kind != TokenKind::kSpace) {
-      if (begin == nullptr) begin = token->text.data();
-      end = lexer.rest().data();
-      // A comment that is still open may hide statements, so it is not dropped in silence.
-      blank = blank && token->IsBlank() && token->closed;
-    }
-  }
-  if (!blank) split.rest = script.substr(static_cast<std::size_t>(begin - script.data()));
-  return split;
-}
-
 std::string QuoteHiveString(std::string_view value) {
   std::string literal = "'";
   for (const char c : value) {

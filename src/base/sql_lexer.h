@@ -49,14 +49,6 @@ class SqlLexer {
   std::string_view rest_;
 };
 
-struct SplitScript {
-  std::vector<std::string_view> statements;  // Each ended with a semicolon, which is left off.
-  std::string_view rest;                     // What follows the last; empty if that is all blank.
-};
-
-// Statements are trimmed, and those that are all blank are dropped.
-[[nodiscard]] SplitScript SplitStatements(std::string_view script);
-
 // A literal or a name that this lexer reads back as `value`.
 [[nodiscard]] std::string QuoteHiveString(std::string_view value);
 [[nodiscard]] std::string QuoteHiveName(std::string_view value);

@@ -30,11 +30,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   Require(joined == input);
 
-  for (const std::string_view statement : foxtail::SplitStatements(input).statements) {
-    const foxtail::SplitScript again = foxtail::SplitStatements(statement);
-    Require(again.statements.empty() && again.rest == statement);
-  }
-
   RequireReadsBack(foxtail::QuoteHiveString(input), input);
   RequireReadsBack(foxtail::QuoteHiveName(input), input);
   return 0;

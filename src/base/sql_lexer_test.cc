@@ -10,8 +10,6 @@ namespace foxtail {
 namespace {
 
 using namespace std::string_view_literals;
-using testing::ElementsAre;
-using testing::IsEmpty;
 
 // The significant tokens, each behind a letter for its kind.
 std::string Tokens(std::string_view sql) {
@@ -70,17 +68,6 @@ TEST(SqlLexer, MarksWhatIsCutShort) {
     EXPECT_FALSE(token.closed) << sql;
     EXPECT_EQ(token.text, sql);
   }
-}
-
-TEST(SplitStatements, CutsAtSemicolonsOutsideQuotesAndComments) {
-  const SplitScript split = SplitStatements(" a ';\\';' ;;\n-- x;\n`;` /*;*/; /* only */ ; b\n");
-  EXPECT_THAT(split.statements, ElementsAre("a ';\\';'", "-- x;\n`;` /*;*/"));
-  EXPECT_EQ(split.rest, "b\n");
-}
-
-TEST(SplitStatements, DropsABlankRestButNotAnOpenComment) {
-  EXPECT_THAT(SplitStatements("a; -- done\n").rest, IsEmpty());
-  EXPECT_EQ(SplitStatements("a; /* b;").rest, "/* b;");
 }
 
 RC_GTEST_PROP(SqlLexer, TokensAddUpToTheInput, ()) {

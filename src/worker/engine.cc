@@ -45,6 +45,8 @@ Engine::~Engine() = default;
 embedded::EngineInfo Engine::Start(const embedded::EngineOptions& options) {
   const std::scoped_lock lock(mutex_);
   if (database_) throw Error(ErrorKind::kInvalidState, "The engine has been started already");
+  // A relative path must never lead into the folder where the gateway was started.
+  std::filesystem::current_path(options.scratch_folder);
   database_ = std::make_unique<Database>(
       DatabaseOptions{.data_folder = options.data_folder,
                       .warehouse_folder = options.warehouse_folder,

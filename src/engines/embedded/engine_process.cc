@@ -28,10 +28,13 @@ Error Cancelled() { return {ErrorKind::kCancelled, "The call to the engine was c
 
 }  // namespace
 
-EngineProcess::EngineProcess(Command command) : EngineProcess(std::move(command), SocketPair()) {}
+EngineProcess::EngineProcess(Command command, std::filesystem::path scratch)
+    : EngineProcess(std::move(command), std::move(scratch), SocketPair()) {}
 
-EngineProcess::EngineProcess(Command command, std::pair<FileDescriptor, FileDescriptor> lifeline)
+EngineProcess::EngineProcess(Command command, std::filesystem::path scratch,
+                             std::pair<FileDescriptor, FileDescriptor> lifeline)
     : command_(std::move(command)),
+      scratch_(std::move(scratch)),
       lifeline_(std::move(lifeline.first)),
       child_(WithLifeline(command_, lifeline.second)) {}
 
@@ -124,7 +127,7 @@ void EngineProcess::Stop() {
   child_.AwaitExit(kTimeToExit);
   child_.Kill();
   std::error_code ignored;  // The next start of the gateway tries again.
-  std::filesystem::remove_all(command_.working_folder, ignored);
+  std::filesystem::remove_all(scratch_, ignored);
 }
 
 }  // namespace foxtail::engines::embedded

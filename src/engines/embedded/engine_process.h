@@ -29,8 +29,8 @@ class EngineProcess {
  public:
   using Rpc = std::function<void(wire::EngineClient&)>;
 
-  // Starts the child. `command.working_folder` is its scratch folder, which Stop() removes.
-  explicit EngineProcess(Command command);
+  // Starts the child. Stop() removes `scratch`.
+  EngineProcess(Command command, std::filesystem::path scratch);
   EngineProcess(const EngineProcess&) = delete;
   EngineProcess& operator=(const EngineProcess&) = delete;
 
@@ -55,13 +55,15 @@ class EngineProcess {
   void Stop();
 
  private:
-  EngineProcess(Command command, std::pair<FileDescriptor, FileDescriptor> lifeline);
+  EngineProcess(Command command, std::filesystem::path scratch,
+                std::pair<FileDescriptor, FileDescriptor> lifeline);
 
   [[nodiscard]] std::unique_ptr<Channel> NewChannel(const std::stop_token& stop,
                                                     Duration patience = {});
   [[noreturn]] void ThrowLost(const std::stop_token& stop, const std::string& symptom);
 
   const Command command_;
+  const std::filesystem::path scratch_;
   const FileDescriptor lifeline_;
   ChildProcess child_;
 

@@ -82,8 +82,8 @@ class EmbeddedLauncher final : public Launcher {
           Command{.program = ProgramFolder() / kProgram.Get(request.settings),
                   .arguments = {request.name, request.id},
                   .environment = EngineEnvironment(),
-                  .working_folder = scratch,
-                  .output_file = folders_.logs / (request.id + ".log")});
+                  .output_file = folders_.logs / (request.id + ".log")},
+          scratch);
     } catch (const Error&) {
       rmdir(scratch.c_str());
       throw;
