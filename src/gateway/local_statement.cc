@@ -37,10 +37,6 @@ std::string_view Stripped(std::string_view text) {
   }
   text = Trim({begin, end});
   while (text.ends_with(';')) text.remove_suffix(1);
-  // A stray quote in a value can hide the statements that follow it.
-  if (text.find(";\n") != std::string_view::npos || text.find(";\r") != std::string_view::npos) {
-    SyntaxError("one statement at a time");
-  }
   return text;
 }
 
@@ -80,6 +76,15 @@ bool IsTimeZone(std::string_view text) {
   return TakeKeyword(text, "TIME") && EqualsIgnoreCase(text, "ZONE");
 }
 
+// A stray quote in a value, as in "Bob's job", can swallow the statements that follow it.
+bool HidesStatement(std::string_view value) {
+  const auto first = SqlLexer(value).Next();
+  if (!first || (first->kind == TokenKind::kString && first->closed && first->text == value)) {
+    return false;
+  }
+  return value.find(";\n") != std::string_view::npos || value.find(";\r") != std::string_view::npos;
+}
+
 std::optional<LocalStatement> ParseSet(std::string_view text) {
   if (text.empty() || text == "-v") return ListSettings{.verbose = !text.empty()};
   if (TakeScope(text)) return std::nullopt;
@@ -96,6 +101,7 @@ std::optional<LocalStatement> ParseSet(std::string_view text) {
   } else if (!TakeKeyword(text, "TO")) {
     SyntaxError("SET, SET key or SET key=value");
   }
+  if (HidesStatement(text)) SyntaxError("one statement at a time");
   return ChangeSetting{.key = std::move(key), .value = std::string(text)};
 }
 

@@ -44,6 +44,7 @@ TEST(LocalStatement, SetIsReadInHivesAndDuckDbsForms) {
       {"SET a=/data/*/x--y", "a=/data/*/x--y"},
       {"SET a='x;y'", "a='x;y'"},
       {"SET a=jdbc:x;y=z; -- url", "a=jdbc:x;y=z"},
+      {"SET a='x;\ny'", "a='x;\ny'"},
       {"SET a=", "a="},
       {"SET `a.b`=1", "a.b=1"},
       {"SET SESSION a TO 1", "a=1"},
@@ -63,7 +64,8 @@ TEST(LocalStatement, OtherFormsAreToldApart) {
   EXPECT_EQ(std::get<ShowSetting>(*ParseLocalStatement("SET a.b")).key, "a.b");
   EXPECT_TRUE(std::holds_alternative<ResetSettings>(*ParseLocalStatement("reset")));
   EXPECT_TRUE(std::holds_alternative<DescribeEngine>(*ParseLocalStatement("KYUUBI DESC ENGINE")));
-  for (const char* sql : {"", "SELECT 1", "SET VARIABLE a = 1", "RESET VARIABLE a", "SETTLE"}) {
+  for (const char* sql :
+       {"", "SELECT 1", "SET VARIABLE a = 'x;\ny' || 1", "RESET VARIABLE a", "SETTLE"}) {
     EXPECT_FALSE(ParseLocalStatement(sql)) << sql;
   }
   EXPECT_THAT([] { return ParseLocalStatement("SET a=1; DROP TABLE t"); }, FailsWith("at a time"));
