@@ -103,6 +103,10 @@ def assemble(tree: Path) -> None:
     for name, library in libraries.items():
         copy_binary(library, tree / "lib/foxtail" / name, "$ORIGIN", environment)
     shutil.copytree(DIST / "lib/duckdb", tree / "lib/duckdb")
+    # libstdc++ looks here, relative to itself, before it uses its older built-in rules.
+    (tree / "lib/share/zoneinfo").mkdir(parents=True)
+    for name in ("tzdata.zi", "leapseconds"):
+        shutil.copyfile(environment / "share/zoneinfo" / name, tree / "lib/share/zoneinfo" / name)
     shutil.copytree(ROOT / "examples", tree / "examples")
     shutil.copyfile(ROOT / "LICENSE", tree / "LICENSE")
     from_conda = [path for path in libraries.values() if path.is_relative_to(environment)]

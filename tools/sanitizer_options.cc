@@ -4,8 +4,9 @@
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 
-// The prebuilt libraries resize containers without updating ASan's annotations.
-const char* __asan_default_options() { return "detect_container_overflow=0"; }
+// The prebuilt libraries resize containers without updating ASan's annotations. The default
+// quarantine of freed memory would look like growth to the tests of streaming.
+const char* __asan_default_options() { return "detect_container_overflow=0:quarantine_size_mb=32"; }
 
 const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 
