@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <thrift/protocol/TEnum.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -13,6 +14,10 @@ namespace foxtail::protocols {
 namespace {
 
 namespace wire = apache::thrift::protocol;
+
+constexpr char kValueTypes[] = {wire::T_BOOL, wire::T_BYTE, wire::T_DOUBLE, wire::T_I16,
+                                wire::T_I32,  wire::T_I64,  wire::T_STRING, wire::T_STRUCT,
+                                wire::T_MAP,  wire::T_SET,  wire::T_LIST};
 
 // Each method steps over one item, and returns false if the input ends first.
 class Walker {
@@ -33,6 +38,10 @@ class Walker {
  private:
   [[noreturn]] static void Reject(const std::string& why) {
     throw Error(ErrorKind::kInvalidInput, "Malformed request: " + why);
+  }
+
+  [[noreturn]] static void RejectType(char type) {
+    Reject(fmt::format("{} is not a Thrift type", static_cast<int>(type)));
   }
 
   [[noreturn]] static void Exceed(const std::string& limit) {
@@ -66,6 +75,10 @@ class Walker {
     if (!Skip(type_count + 4)) return false;
     const std::string_view types = bytes_.substr(position_ - 4 - type_count, type_count);
     const std::size_t size = LastWord();
+    // Thrift checks the types even if there are no elements.
+    for (const char type : types) {
+      if (std::ranges::find(kValueTypes, type) == std::end(kValueTypes)) RejectType(type);
+    }
     if (size > kMaxThriftValues) Exceed(fmt::format("{} values", kMaxThriftValues));
     for (std::size_t i = 0; i < size * type_count; ++i) {
       if (!Value(types[i % type_count], depth)) return false;
@@ -97,7 +110,7 @@ class Walker {
       case wire::T_MAP:
         return Container(2, depth + 1);
       default:
-        Reject(fmt::format("{} is not a Thrift type", static_cast<int>(type)));
+        RejectType(type);
     }
   }
   // NOLINTEND(misc-no-recursion)
