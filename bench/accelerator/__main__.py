@@ -28,6 +28,7 @@ def main() -> None:
     suite = SUITES[args.suite](args.scale_factor)
     contenders = [*(peer for peer in PEERS if peer in args.peers), "Foxtail"]
     print(suites.report({name: suites.medians(name, suite, args.runs) for name in contenders}))
+    suite.exit_if_wrong()
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from tests.support.standalone import Standalone
 
 TOTAL_MIB = 3072
 # The heap and the off-heap memory. The rest is overhead.
-DIVISIONS = [(1024, 1024), (1024, 0), (2048, 0)]
+DIVISIONS = [(1024, 1024), (1024, 0), (2048, 0), (2688, 0)]
 
 
 def run(suite: Suite, heap: int, off_heap: int) -> tuple[float, int]:
@@ -49,3 +49,4 @@ def report(suite: Suite) -> None:
         seconds, peak = run(suite, heap, off_heap)
         sizes = " | ".join(f"{size} MiB" for size in (heap, off_heap, TOTAL_MIB - heap - off_heap))
         print(f"| {sizes} | {seconds:.0f} s | {peak} MiB | {peak / TOTAL_MIB:.2f}x |", flush=True)
+    suite.exit_if_wrong()

@@ -23,13 +23,19 @@ class Suite:
     # A query that has none here takes the first that a Spark gives.
     answers: dict[str, Rows] = field(default_factory=dict)
     has_ties: bool = False  # Whether some ORDER BY leaves the order of rows open.
+    wrong: set[str] = field(default_factory=set)
 
     def check(self, contender: str, name: str, rows: Rows) -> None:
         if self.has_ties:
             rows = sorted(rows, key=str)
         expected = self.answers.setdefault(name, rows)
         if problem := difference(rows, expected, SPARK_TOLERANCE):
-            raise SystemExit(f"{contender} has a wrong answer to {name}: {problem}")
+            self.wrong.add(f"{contender} has a wrong answer to {name}: {problem}")
+
+    def exit_if_wrong(self) -> None:
+        """For the end of a run, so that one answer does not cost an hour's figures."""
+        if self.wrong:
+            raise SystemExit("\n".join(sorted(self.wrong)))
 
 
 def tpch(scale_factor: float) -> Suite:

@@ -82,6 +82,8 @@ foxtail_test(accelerator_test DEPS foxtail_accelerator_tested SOURCES
   parquet/snappy_test.cc)
 foxtail_fuzzer(parquet_fuzz SOURCES parquet/reader_fuzz.cc DEPS foxtail_accelerator_tested
                SEEDS parquet/fuzz_seeds)
+foxtail_fuzzer(snappy_fuzz SOURCES parquet/snappy_fuzz.cc DEPS foxtail_accelerator_tested
+               SEEDS parquet/snappy_seeds)
 
 target_compile_options(foxtail_accelerator_core PRIVATE -fno-sanitize=all)
 add_compile_options(-fno-sanitize=all)

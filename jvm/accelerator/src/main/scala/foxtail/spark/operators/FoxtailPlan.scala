@@ -3,6 +3,7 @@ package foxtail.spark.operators
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.catalyst.util.truncatedString
 import org.apache.spark.sql.execution.{ColumnarToRowExec, ScalarSubquery, SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
@@ -97,4 +98,13 @@ trait FoxtailPlan extends SparkPlan {
 trait FoxtailExec extends UnaryExecNode with FoxtailPlan {
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] =
     Segment(steps(bindForRun), types(child), types(this), metrics).after(child.executeColumnar())
+}
+
+/** A node that yields some or all of its child's rows as they are, and dispatches nothing. */
+trait PassesRowsOn extends UnaryExecNode with FoxtailPlan {
+  override def output: Seq[Attribute] = child.output
+  override def outputPartitioning: Partitioning = child.outputPartitioning
+  override def outputOrdering: Seq[SortOrder] = child.outputOrdering
+  override def dispatched: Seq[String] = Nil
+  override def withDispatched(names: Seq[String]): FoxtailPlan = this
 }

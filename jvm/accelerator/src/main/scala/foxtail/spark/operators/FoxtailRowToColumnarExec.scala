@@ -2,8 +2,6 @@ package foxtail.spark.operators
 
 import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.rdd.RDD
-import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{RowToColumnarTransition, SparkPlan}
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
@@ -12,12 +10,8 @@ import foxtail.spark.plan.Step
 /** Starts a pipeline from rows, which it writes straight into native columns. */
 final case class FoxtailRowToColumnarExec(child: SparkPlan)
     extends FoxtailExec
+    with PassesRowsOn
     with RowToColumnarTransition {
-  override def output: Seq[Attribute] = child.output
-  override def outputPartitioning: Partitioning = child.outputPartitioning
-  override def outputOrdering: Seq[SortOrder] = child.outputOrdering
-  override def dispatched: Seq[String] = Nil
-  override def withDispatched(names: Seq[String]): FoxtailPlan = this
   override protected def steps(bind: Bind): Seq[Step] = Nil
   override protected def details(maxFields: Int): String = ""
   override protected def withNewChildInternal(input: SparkPlan): SparkPlan = copy(child = input)

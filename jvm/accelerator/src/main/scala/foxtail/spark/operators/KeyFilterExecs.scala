@@ -16,13 +16,7 @@ final case class FoxtailKeyFilterExec(
     keys: Seq[Expression],
     @transient source: KeySource,
     child: SparkPlan)
-    extends UnaryExecNode
-    with FoxtailPlan {
-  override def output: Seq[Attribute] = child.output
-  override def outputPartitioning: Partitioning = child.outputPartitioning
-  override def outputOrdering: Seq[SortOrder] = child.outputOrdering
-  override def dispatched: Seq[String] = Nil
-  override def withDispatched(names: Seq[String]): FoxtailPlan = this
+    extends PassesRowsOn {
   override protected def withNewChildInternal(input: SparkPlan): SparkPlan = copy(child = input)
   override protected def details(maxFields: Int): String = s"${list(keys, maxFields)}, $source"
 

@@ -80,12 +80,8 @@ final case class FoxtailFilterExec(
 
 /** Keeps the rows of each partition from `offset` up to `end`, or to the last if that is -1. */
 final case class FoxtailLimitExec(end: Int, offset: Int, global: Boolean, child: SparkPlan)
-    extends FoxtailExec {
-  override def output: Seq[Attribute] = child.output
-  override def outputPartitioning: Partitioning = child.outputPartitioning
-  override def outputOrdering: Seq[SortOrder] = child.outputOrdering
-  override def dispatched: Seq[String] = Nil
-  override def withDispatched(names: Seq[String]): FoxtailPlan = this
+    extends FoxtailExec
+    with PassesRowsOn {
   override protected def details(maxFields: Int): String = s"$end, $offset"
   override protected def withNewChildInternal(input: SparkPlan): SparkPlan = copy(child = input)
 
