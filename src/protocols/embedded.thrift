@@ -15,6 +15,7 @@ exception Failure {
   1: string sql_state
   2: string message
   3: list<string> notes
+  4: list<string> tables  // As in Result, if a statement has failed.
 }
 
 // Paths are canonical.
@@ -35,10 +36,17 @@ struct EngineInfo {
   1: string version
 }
 
-// How a session's user reaches the table store. Both are empty if there is none.
+// How a session's user reaches the table store. All are empty if there is none.
 struct StoreAccess {
   1: string address  // As "host:port".
   2: string token
+  3: string trusted  // The certificates to check it by, as PEM. Empty if it has no TLS.
+}
+
+// What confines a session's user at the time of a call.
+struct Access {
+  1: string rules  // As security/access/rules.h describes. Empty if none apply.
+  2: bool shares_engine
 }
 
 struct Batch {
@@ -51,6 +59,7 @@ struct Result {
   1: binary schema  // An Arrow IPC schema; empty if the statement returns no rows by nature.
   2: Batch first
   3: optional i64 modified_rows
+  4: list<string> tables  // The tables and paths that it reads or changes, for the audit log.
 }
 
 struct Table {
@@ -83,7 +92,7 @@ service Engine {
   // `settings` are applied as by SetOption, and always hold foxtail.session.time.zone, an IANA
   // name. An empty `database` means `default`.
   void OpenSession(1: i64 session, 2: string user, 3: string database,
-                   4: map<string, string> settings, 5: StoreAccess store)
+                   4: map<string, string> settings, 5: StoreAccess store, 6: Access access)
       throws (1: Failure failure)
 
   // Rolls back and drops what the session holds. An unknown session is not an error.
@@ -100,17 +109,17 @@ service Engine {
   // Runs one statement until its first batch is ready. `statement` names it for GetProgress.
   // `options` are as for SetOption, but for this statement alone.
   Result Execute(1: i64 session, 2: i64 statement, 3: string sql,
-                 4: map<string, string> options) throws (1: Failure failure)
+                 4: map<string, string> options, 5: Access access) throws (1: Failure failure)
   Batch Fetch() throws (1: Failure failure)
 
   // From 0 to 1; negative if unknown. Never waits for the statement.
   double GetProgress(1: i64 statement)
 
-  list<string> ListDatabases(1: i64 session) throws (1: Failure failure)
+  list<string> ListDatabases(1: i64 session, 2: Access access) throws (1: Failure failure)
 
   // Patterns are NamePattern::Jdbc's. With columns, unreadable tables are left out and logged.
   Tables ListTables(1: i64 session, 2: string database_pattern, 3: string table_pattern,
-                    4: bool with_columns) throws (1: Failure failure)
+                    4: bool with_columns, 5: Access access) throws (1: Failure failure)
 
-  list<Function> ListFunctions(1: i64 session) throws (1: Failure failure)
+  list<Function> ListFunctions(1: i64 session, 2: Access access) throws (1: Failure failure)
 }

@@ -16,6 +16,9 @@
 #include <utility>
 
 #include "base/text.h"
+#include "worker/access/checks.h"
+#include "worker/access/guard.h"
+#include "worker/access/rehearsal.h"
 #include "worker/arrow_output.h"
 #include "worker/connection.h"
 #include "worker/dialect/quote.h"
@@ -93,6 +96,31 @@ auto ValuesOf(const Map& map) {
   return std::vector(values.begin(), values.end());
 }
 
+bool HasRules(const Relation& relation) {
+  return relation.entry == nullptr || IsInWarehouse(*relation.entry);
+}
+
+std::vector<Column> Zip(const std::vector<std::string>& names,
+                        const std::vector<duckdb::LogicalType>& types) {
+  std::vector<Column> columns;
+  columns.reserve(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) columns.push_back({names[i], types[i]});
+  return columns;
+}
+
+// Only a planner applies the access rules, which would refuse the query for any denied column.
+std::vector<Column> UncheckedColumns(duckdb::ClientContext& context, duckdb::SQLStatement& query) {
+  try {
+    const auto binder = duckdb::Binder::CreateBinder(context);
+    Watch(*binder);
+    const duckdb::BoundStatement bound = binder->Bind(query);
+    CheckCatalogsUsed(context);
+    return Zip(bound.names, bound.types);
+  } catch (const std::exception& error) {
+    throw WithoutHints(ToError(error));
+  }
+}
+
 // Operators and the helpers of DuckDB and of this engine are not for people to call.
 bool IsPublicName(std::string_view name) {
   const char first = name.empty() ? '_' : name.front();
@@ -104,7 +132,9 @@ bool IsPublicName(std::string_view name) {
 
 std::vector<std::string> CatalogReader::Databases(
     const std::function<bool(const std::string&)>& wanted) const {
-  const auto unwanted = [&](const std::string& name) { return wanted && !wanted(name); };
+  const auto unwanted = [&](const std::string& name) {
+    return (wanted && !wanted(name)) || !IsShown(context_, {name});
+  };
   auto names = LocalDatabases(context_);
   std::erase_if(names, unwanted);
   if (Caller::Get(context_).store && !unwanted(kStoreDatabase) && !names.contains(kStoreDatabase) &&
@@ -115,6 +145,10 @@ std::vector<std::string> CatalogReader::Databases(
 }
 
 std::string CatalogReader::RequireDatabase(const std::string& name) const {
+  if (!EqualsIgnoreCase(name, kDefaultDatabase) && !IsShown(context_, {name})) {
+    NoteTable(context_, {name});
+    throw Lacks(*RulesOf(context_), Privilege::kSelect, Object{name});
+  }
   const auto names = LocalDatabases(context_);
   if (const auto found = names.find(name); found != names.end()) return *found;
   if (IsStoreDatabase(name)) return kStoreDatabase;
@@ -138,6 +172,8 @@ std::vector<Relation> CatalogReader::Relations(const std::string& database) cons
     for (const std::string& name : StoreTableNames(context_))
       relations.emplace(name, StoreTable(name));
   }
+  std::erase_if(relations,
+                [&](const auto& entry) { return !IsShown(context_, {database, entry.first}); });
   return ValuesOf(relations);
 }
 
@@ -153,8 +189,12 @@ std::optional<Relation> CatalogReader::Find(const std::string& database,
   auto entry = duckdb::Catalog::GetEntry(
       context_, catalog, schema, duckdb::EntryLookupInfo(CatalogType::TABLE_ENTRY, name), kOrNull);
   CheckCatalogsUsed(context_);
-  if (entry) return RelationOf(*entry);
+  if (entry) {
+    const bool is_hidden = IsInWarehouse(*entry) && !IsShown(context_, ObjectOf(*entry));
+    return is_hidden ? std::nullopt : std::optional(RelationOf(*entry));
+  }
   const std::string home = database.empty() ? CurrentDatabase(context_) : database;
+  if (!IsShown(context_, {home, name})) return std::nullopt;
   if (!Caller::Get(context_).data.HasTable(home, name)) return FindInStore(home, name);
   return FilesNamed(context_, home, name);
 }
@@ -173,6 +213,24 @@ std::string CatalogReader::SimilarName(const std::string& database, const std::s
 }
 
 std::vector<Column> CatalogReader::Columns(const Relation& relation) const {
+  std::vector<Column> columns = AllColumns(relation);
+  std::erase_if(columns, [&](const Column& column) {
+    return HasRules(relation) &&
+           !IsShown(context_, {relation.database, relation.name, column.name});
+  });
+  return columns;
+}
+
+void CatalogReader::RequireSightOfAll(const Relation& relation) const {
+  const Rules* rules = RulesOf(context_);
+  if (rules == nullptr || !HasRules(relation)) return;
+  if (relation.entry != nullptr) return RequireAllOf(*rules, *relation.entry);
+  std::vector<std::string> names;
+  for (Column& column : AllColumns(relation)) names.push_back(std::move(column.name));
+  RequireAllOf(*rules, {relation.database, relation.name}, names);
+}
+
+std::vector<Column> CatalogReader::AllColumns(const Relation& relation) const {
   std::vector<Column> columns;
   if (relation.kind == Relation::Kind::kTable) {
     for (const auto& column :
@@ -181,9 +239,11 @@ std::vector<Column> CatalogReader::Columns(const Relation& relation) const {
     }
     return columns;
   }
-  columns = Columns(duckdb::CreateViewInfo::ParseSelect(fmt::format(
+  auto query = duckdb::CreateViewInfo::ParseSelect(fmt::format(
       "SELECT * FROM {}.{}", QuoteName(relation.temporary() ? TEMP_CATALOG : relation.database),
-      QuoteName(relation.name))));
+      QuoteName(relation.name)));
+  columns =
+      RulesOf(context_) == nullptr ? Columns(std::move(query)) : UncheckedColumns(context_, *query);
   if (relation.kind == Relation::Kind::kView) {
     auto& view = relation.entry->Cast<duckdb::ViewCatalogEntry>();
     for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -203,12 +263,7 @@ std::vector<Column> CatalogReader::Columns(duckdb::unique_ptr<duckdb::SQLStateme
   } catch (const std::exception& error) {
     throw ToError(error);
   }
-  std::vector<Column> columns;
-  columns.reserve(planner.names.size());
-  for (std::size_t i = 0; i < planner.names.size(); ++i) {
-    columns.push_back({planner.names[i], planner.types[i]});
-  }
-  return columns;
+  return Zip(planner.names, planner.types);
 }
 
 SchemaPtr CatalogReader::Schema(const std::vector<Column>& columns) const {
@@ -243,6 +298,7 @@ std::vector<FunctionInfo> CatalogReader::Functions() const {
                                                          {kLakeCatalog, CurrentDatabase(context_)},
                                                          {SYSTEM_CATALOG, DEFAULT_SCHEMA}};
   for (const auto& [catalog, name] : schemas) {
+    if (catalog == kLakeCatalog && !IsShown(context_, {name})) continue;
     if (auto schema = duckdb::Catalog::GetSchema(context_, catalog, name, kOrNull)) {
       schema->Scan(context_, CatalogType::SCALAR_FUNCTION_ENTRY, add);
       schema->Scan(context_, CatalogType::TABLE_FUNCTION_ENTRY, add);

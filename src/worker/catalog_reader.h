@@ -45,7 +45,8 @@ struct FunctionInfo {
 // What a session can see: the warehouse, the FileTables, the table store and its temporary objects
 // as one catalog. Use it on a user's connection, in a transaction. Names are matched without regard
 // to case, and lists are sorted by name. The store is asked only about its own database; if it does
-// not answer, lists go without its tables and the job gets a warning.
+// not answer, lists go without its tables and the job gets a warning. What the job's access
+// rules hide is in no list, and is not found.
 class CatalogReader {
  public:
   explicit CatalogReader(duckdb::ClientContext& context) : context_(context) {}
@@ -75,6 +76,10 @@ class CatalogReader {
   // Throws Error if the files cannot be read, or if the view no longer binds.
   [[nodiscard]] std::vector<Column> Columns(const Relation& relation) const;
   [[nodiscard]] std::vector<Column> Columns(duckdb::unique_ptr<duckdb::SQLStatement> query) const;
+  // With those that the access rules hide, for writing statements that the rules will check.
+  [[nodiscard]] std::vector<Column> AllColumns(const Relation& relation) const;
+  // Throws if the access rules keep any of its rows, columns or values from the user.
+  void RequireSightOfAll(const Relation& relation) const;
   // As a query of the columns would return them, with their comments.
   [[nodiscard]] SchemaPtr Schema(const std::vector<Column>& columns) const;
 

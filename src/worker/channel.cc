@@ -13,6 +13,7 @@
 #include "protocols/frame_transport.h"
 #include "protocols/gen/Engine.h"
 #include "protocols/sasl.h"
+#include "security/access/rules.h"
 #include "worker/errors.h"
 
 namespace foxtail::worker {
@@ -34,8 +35,9 @@ class Calls final : public embedded::EngineIf {
   }
 
   void OpenSession(std::int64_t session, const std::string& user, const std::string& database,
-                   const Engine::Settings& settings, const embedded::StoreAccess& store) override {
-    Serve([&] { engine_.OpenSession(session, user, database, settings, store, NewJob()); });
+                   const Engine::Settings& settings, const embedded::StoreAccess& store,
+                   const embedded::Access& access) override {
+    Serve([&] { engine_.OpenSession(session, user, database, settings, store, NewJob(access)); });
   }
 
   std::int64_t Join() override {
@@ -60,12 +62,14 @@ class Calls final : public embedded::EngineIf {
   }
 
   void Execute(embedded::Result& result, std::int64_t session, std::int64_t statement,
-               const std::string& sql, const Engine::Settings& options) override {
+               const std::string& sql, const Engine::Settings& options,
+               const embedded::Access& access) override {
     Serve([&] {
       EndStatement();
-      job_ = std::make_shared<Job>(stop_, options);
+      job_ = NewJob(access, options);
       Outcome outcome = engine_.Execute(session, statement, sql, job_);
       if (outcome.modified_rows) result.__set_modified_rows(*outcome.modified_rows);
+      result.tables = job_->NotedTables();
       rows_ = std::move(outcome.rows);
       if (rows_) result.schema = SerializeSchema(*rows_->schema());
       ReadBatch(result.first);
@@ -81,37 +85,46 @@ class Calls final : public embedded::EngineIf {
 
   double GetProgress(std::int64_t statement) override { return engine_.GetProgress(statement); }
 
-  void ListDatabases(std::vector<std::string>& names, std::int64_t session) override {
-    Serve([&] { names = engine_.ListDatabases(session, NewJob()); });
+  void ListDatabases(std::vector<std::string>& names, std::int64_t session,
+                     const embedded::Access& access) override {
+    Serve([&] { names = engine_.ListDatabases(session, NewJob(access)); });
   }
 
   void ListTables(embedded::Tables& tables, std::int64_t session,
                   const std::string& database_pattern, const std::string& table_pattern,
-                  bool with_columns) override {
+                  bool with_columns, const embedded::Access& access) override {
     Serve([&] {
-      const Engine::JobPtr job = NewJob();
+      const Engine::JobPtr job = NewJob(access);
       tables.tables =
           engine_.ListTables(session, database_pattern, table_pattern, with_columns, job);
       tables.log_lines = job->TakeWarnings();
     });
   }
 
-  void ListFunctions(std::vector<embedded::Function>& functions, std::int64_t session) override {
-    Serve([&] { functions = engine_.ListFunctions(session, NewJob()); });
+  void ListFunctions(std::vector<embedded::Function>& functions, std::int64_t session,
+                     const embedded::Access& access) override {
+    Serve([&] { functions = engine_.ListFunctions(session, NewJob(access)); });
   }
 
  private:
-  [[nodiscard]] Engine::JobPtr NewJob() const { return std::make_shared<Job>(stop_); }
+  [[nodiscard]] Engine::JobPtr NewJob(const embedded::Access& given,
+                                      const Job::Options& options = {}) const {
+    using security::access::Rules;
+    Access access{.shares_engine = given.shares_engine};
+    if (!given.rules.empty()) access.rules = std::make_shared<Rules>(Rules::FromJson(given.rules));
+    return std::make_shared<Job>(stop_, options, std::move(access));
+  }
 
   template <typename Body>
   void Serve(const Body& body) {
     try {
       body();
     } catch (const std::exception& thrown) {
+      embedded::Failure failure;
+      if (job_) failure.tables = job_->NotedTables();
       EndStatement();
       const Error error = ToError(thrown);
       if (error.sql_state().starts_with("XX")) LogError("{}", error.what());
-      embedded::Failure failure;
       failure.sql_state = error.sql_state();
       const std::string_view message = error.what();
       failure.message = message.substr(0, message.find("\n\nStack Trace:"));

@@ -15,6 +15,7 @@
 #include "base/name_pattern.h"
 #include "base/sql_lexer.h"
 #include "base/text.h"
+#include "worker/access/checks.h"
 #include "worker/catalog_reader.h"
 #include "worker/data_tables.h"
 #include "worker/dialect/errors.h"
@@ -177,6 +178,7 @@ class Inspector {
 
   Outcome operator()(const ShowPartitions& show) const {
     const Relation relation = Require(show.table);
+    catalog_.RequireSightOfAll(relation);
     if (PartitionKeys(relation).empty()) {
       throw SqlError("INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY", "42601",
                      fmt::format("The table {} is not partitioned", show.table.as_written));
@@ -195,6 +197,7 @@ class Inspector {
 
   Outcome operator()(const ShowCreateTable& show) const {
     const Relation relation = Require(show.table);
+    catalog_.RequireSightOfAll(relation);
     const bool is_view = relation.kind == Kind::kView;
     const std::string head = fmt::format(
         "CREATE {}{} {}{}", relation.temporary() ? "TEMPORARY " : "", is_view ? "VIEW" : "TABLE",
@@ -238,7 +241,10 @@ class Inspector {
       for (const auto& [key, value] : PropertiesOf(relation)) rows.push_back({key, value, ""});
       if (relation.kind == Kind::kFiles) rows.push_back({"Provider", ScanOf(relation).format, ""});
       if (relation.kind == Kind::kStore) rows.push_back({"Provider", "inmemory", ""});
-      if (relation.kind == Kind::kView) rows.push_back({"View Text", ViewText(relation), ""});
+      if (relation.kind == Kind::kView) {
+        catalog_.RequireSightOfAll(relation);
+        rows.push_back({"View Text", ViewText(relation), ""});
+      }
     }
     return Description(rows);
   }
@@ -264,9 +270,11 @@ class Inspector {
 
  private:
   [[nodiscard]] Relation Require(const TableName& table) const {
-    if (auto relation = catalog_.Find(table.database, table.name)) return *std::move(relation);
+    std::optional<Relation> relation = catalog_.Find(table.database, table.name);
     const std::string database =
         table.database.empty() ? CurrentDatabase(context_) : table.database;
+    if (!relation || !relation->temporary()) NoteTable(context_, {database, table.name});
+    if (relation) return *std::move(relation);
     throw TableNotFound(table.as_written, catalog_.SimilarName(database, table.name));
   }
 

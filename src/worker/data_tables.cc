@@ -7,15 +7,15 @@
 #include <duckdb/main/extension/extension_loader.hpp>
 #include <duckdb/parser/expression/constant_expression.hpp>
 #include <duckdb/parser/expression/function_expression.hpp>
-#include <duckdb/parser/parsed_data/create_view_info.hpp>
-#include <duckdb/parser/tableref/bound_ref_wrapper.hpp>
-#include <duckdb/parser/tableref/subqueryref.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
 #include <duckdb/planner/binder.hpp>
 #include <utility>
 #include <vector>
 
 #include "base/text.h"
+#include "worker/access/checks.h"
+#include "worker/access/own_query.h"
+#include "worker/access/reads.h"
 #include "worker/catalog_reader.h"
 #include "worker/connection.h"
 #include "worker/dialect/quote.h"
@@ -68,6 +68,11 @@ TableRefPtr BindTable(duckdb::ClientContext& context, duckdb::TableFunctionBindI
   const std::string database =
       qualifier.empty() ? input.binder->EntryRetriever().GetSearchPath().GetDefault().schema
                         : qualifier;
+  const Object object{database, table};
+  const Rules* rules = RulesOf(context);
+  NoteTable(context, object);
+  // Every name that the warehouse lacks comes here, so the answer does not tell what exists.
+  if (rules != nullptr && !rules->Shows(object)) throw Lacks(*rules, Privilege::kSelect, object);
   const std::optional<std::string> sql = QueryOf(context, database, table);
   if (!sql) {
     throw TableNotFound(qualifier.empty() ? table : qualifier + "." + table,
@@ -75,17 +80,15 @@ TableRefPtr BindTable(duckdb::ClientContext& context, duckdb::TableFunctionBindI
   }
 
   const std::string& alias = input.ref.alias.empty() ? table : input.ref.alias;
-  duckdb::SubqueryRef query(duckdb::CreateViewInfo::ParseSelect(*sql), alias);
-  query.column_name_alias = input.ref.column_name_alias;
-  auto binder = duckdb::Binder::CreateBinder(context, input.binder);
-  duckdb::BoundStatement bound = binder->Bind(static_cast<duckdb::TableRef&>(query));
+  auto query = BindOwnQuery(context, input, *sql, alias);
+  if (rules != nullptr) MarkTableRead(query->bound_ref, database, table);
   if (alias == table) {
     // Lets `database.table.column` match. DuckDB offers that to catalog entries only.
     const_cast<duckdb::BindingAlias&>(
-        binder->bind_context.GetBindingsList().front()->GetBindingAlias()) = {kLakeCatalog,
-                                                                              database, table};
+        query->binder->bind_context.GetBindingsList().front()->GetBindingAlias()) = {
+        kLakeCatalog, database, table};
   }
-  return duckdb::make_uniq<duckdb::BoundRefWrapper>(std::move(bound), std::move(binder));
+  return query;
 }
 
 }  // namespace
@@ -115,11 +118,24 @@ std::optional<TableScan> ScanDataTable(duckdb::ClientContext& context, const std
                             return connection.Query(sql);
                           },
                       .check_cancelled = [&] { job->ThrowIfCancelled(); }};
-  std::optional<TableScan> scan = data.Scan(database, table, host);
-  if (scan) {
-    for (const std::string& warning : scan->warnings) job->Warn(warning);
+  const Rules* rules = RulesOf(context);
+  if (rules == nullptr || rules->SeesAllOf(database, table)) {
+    std::optional<TableScan> scan = data.Scan(database, table, host);
+    if (scan) {
+      for (const std::string& warning : scan->warnings) job->Warn(warning);
+    }
+    return scan;
   }
-  return scan;
+  // Warnings and errors quote the files.
+  try {
+    return data.Scan(database, table, host);
+  } catch (const Error& error) {
+    job->ThrowIfCancelled();
+    throw Error::Sql(error.sql_state(),
+                     fmt::format("The table {}.{} cannot be read. A user who may see all of it is "
+                                 "told why",
+                                 Printable(database), Printable(table)));
+  }
 }
 
 }  // namespace foxtail::worker

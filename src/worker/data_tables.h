@@ -19,7 +19,8 @@ inline constexpr char kDataTableFunction[] = "foxtail_data_table";
 // the catalog, so a table of the same name there comes first.
 void InstallDataTables(duckdb::DatabaseInstance& instance);
 
-// FileTables::Scan for the job that runs on `context`, whose log gets the warnings.
+// FileTables::Scan for the job that runs on `context`, whose log gets the warnings. Those, and
+// the causes of errors, are kept from a user who may not see all of the table.
 [[nodiscard]] std::optional<TableScan> ScanDataTable(duckdb::ClientContext& context,
                                                      const std::string& database,
                                                      const std::string& table);

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/files.h"
+#include "worker/access/guard.h"
 #include "worker/connection.h"
 #include "worker/data_tables.h"
 #include "worker/dialect/quote.h"
@@ -95,6 +96,7 @@ Database::Database(const DatabaseOptions& options)
                                 options.scratch_folder};
   if (!options.data_folder.empty()) folders.push_back(options.data_folder);
   InstallSandbox(instance, folders);
+  InstallAccessRules(instance);
 }
 
 Database::~Database() = default;

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "base/name_pattern.h"
+#include "worker/access/guard.h"
 #include "worker/catalog_reader.h"
 #include "worker/commands.h"
 #include "worker/database.h"
@@ -34,7 +35,7 @@ std::optional<TableFacts> FindTable(Session& session, const Engine::JobPtr& job,
     facts->comment = relation->comment;
     // Only the columns of what can be inserted into matter, and a broken view can be renamed.
     if (facts->is_view) return;
-    for (Column& column : catalog.Columns(*relation))
+    for (Column& column : catalog.AllColumns(*relation))
       facts->columns.push_back(std::move(column.name));
   });
   return facts;
@@ -70,8 +71,9 @@ embedded::EngineInfo Engine::Start(const embedded::EngineOptions& options) {
 void Engine::OpenSession(std::int64_t id, const std::string& user, const std::string& database,
                          const Settings& settings, const embedded::StoreAccess& store,
                          const JobPtr& job) {
-  auto client =
-      store.address.empty() ? nullptr : std::make_shared<StoreClient>(store.address, store.token);
+  auto client = store.address.empty()
+                    ? nullptr
+                    : std::make_shared<StoreClient>(store.address, store.token, store.trusted);
   std::unique_lock lock(mutex_);
   if (!database_) throw Error(ErrorKind::kInvalidState, "The engine has not been started");
   const auto session = std::make_shared<Session>(*database_, user, std::move(client));
@@ -124,7 +126,12 @@ Outcome Engine::Execute(std::int64_t session, std::int64_t statement, const std:
   }
   const std::shared_ptr<Session> found = Find(session);
   const auto find_table = [&](const TableName& table) { return FindTable(*found, job, table); };
-  return RunCommand(*found, job, Translate(sql, find_table));
+  try {
+    return RunCommand(*found, job, Translate(sql, find_table));
+  } catch (const Error& error) {
+    if (job->access().rules) throw WithoutHints(error);
+    throw;
+  }
 }
 
 double Engine::GetProgress(std::int64_t statement) {

@@ -41,6 +41,13 @@ std::string FileAccess::Resolve(const std::string& path, const Glob& glob) const
   return absolute;
 }
 
+fs::path FileAccess::InDataFolder(const fs::path& path) const {
+  const auto holds = [&](const fs::path& folder) { return IsWithin(path, folder); };
+  if (data_.empty() || !holds(data_)) return {};
+  if (std::ranges::any_of(open_, holds) || std::ranges::any_of(closed_, holds)) return {};
+  return path.lexically_relative(data_);
+}
+
 bool FileAccess::Allows(const fs::path& path) const {
   std::error_code failure;
   const fs::path real = fs::weakly_canonical(path, failure);

@@ -23,6 +23,10 @@ class FileAccess {
   // whether or not they exist.
   [[nodiscard]] std::string Resolve(const std::string& path, const Glob& glob) const;
 
+  // The rest of an absolute path after the data folder. Empty if it lies elsewhere, or in an open
+  // or closed folder. Follows no link.
+  [[nodiscard]] std::filesystem::path InDataFolder(const std::filesystem::path& path) const;
+
  private:
   [[nodiscard]] bool Allows(const std::filesystem::path& path) const;
 

@@ -2,25 +2,50 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 #include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/error.h"
+#include "base/text.h"
+
+namespace foxtail::security::access {
+struct Rules;
+}
 
 namespace foxtail::worker {
 
-// One statement or catalog call, for as long as it runs. Only the thread that runs it may warn or
-// take the warnings; the rest is thread-safe.
+// What confines a job's user beyond the sandbox.
+struct Access {
+  std::shared_ptr<const security::access::Rules> rules;  // Null if none apply.
+  bool shares_engine = false;
+};
+
+// What enforcing the rules has come across in a job's steps so far.
+struct Findings {
+  bool withheld = false;  // Rows, columns or values of a table that is read.
+  std::optional<std::pair<std::string, std::string>> created;  // A database, and a table in it.
+};
+
+// One statement or catalog call, for as long as it runs. Only the thread that runs it may warn,
+// take the warnings or use the findings; the rest is thread-safe.
 class Job {
  public:
   // DuckDB's options that differ from the session's for this job.
   using Options = std::map<std::string, std::string>;
 
-  explicit Job(std::stop_token stop = {}, Options options = {})
-      : stop_(std::move(stop)), options_(std::move(options)) {}
+  explicit Job(std::stop_token stop = {}, Options options = {}, Access access = {})
+      : stop_(std::move(stop)), options_(std::move(options)), access_(std::move(access)) {}
+
+  [[nodiscard]] const Access& access() const { return access_; }
+  [[nodiscard]] Findings& findings() { return findings_; }
 
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const std::stop_token& stop_token() const { return stop_; }
@@ -38,9 +63,26 @@ class Job {
   }
   [[nodiscard]] std::vector<std::string> TakeWarnings() { return std::exchange(warnings_, {}); }
 
+  // Names a table or a path for the audit log.
+  void NoteTable(const std::string& name) {
+    const std::scoped_lock lock(mutex_);
+    if (tables_.size() < kMaxNotedTables) tables_.insert(Shortened(name, kMaxNotedBytes));
+  }
+  [[nodiscard]] std::vector<std::string> NotedTables() {
+    const std::scoped_lock lock(mutex_);
+    return {tables_.begin(), tables_.end()};
+  }
+
  private:
+  static constexpr std::size_t kMaxNotedTables = 1000;
+  static constexpr std::size_t kMaxNotedBytes = 1000;
+
   std::stop_token stop_;
   Options options_;
+  Access access_;
+  Findings findings_;
+  std::mutex mutex_;
+  std::set<std::string> tables_;
   std::atomic<double> progress_{-1};
   std::vector<std::string> warnings_;
 };

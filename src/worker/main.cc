@@ -53,7 +53,8 @@ void PrepareForDuckDb() {
 
   const SteadyClock clock;
   Engine engine;
-  ConnectionServer server(clock, {}, [&](int socket) { return MakeChannel(engine, socket); });
+  ConnectionServer server(clock, {},
+                          [&](Stream& stream) { return MakeChannel(engine, stream.socket()); });
   try {
     while (FileDescriptor channel = ReceiveDescriptor(kLifeline)) server.Adopt(std::move(channel));
   } catch (const std::exception& error) {

@@ -12,6 +12,8 @@
 #include <thread>
 #include <utility>
 
+#include "worker/access/own_query.h"
+#include "worker/access/rehearsal.h"
 #include "worker/catalog_reader.h"
 #include "worker/dialect/quote.h"
 #include "worker/errors.h"
@@ -54,16 +56,20 @@ class Runner {
   ResultPtr Run(StatementPtr statement, bool may_stream) {
     statement = RunPreliminaries(std::move(statement));
     if (statement->type == StatementType::SELECT_STATEMENT) {
+      RehearseUnderRules(*statement);
       return RunStatement(lease_.context(), std::move(statement), may_stream);
     }
     lease_.ShareTemporaryObjects();
     PrepareAgain(*statement);
+    if (access().rules || access().shares_engine) CheckTarget(lease_.connection(), *statement);
     const WriteVerdict verdict = ApplyWriteRules(lease_.connection(), *statement);
     if (verdict.skip) return nullptr;
     if (!verdict.database_to_create.empty()) {
+      const OwnQuery own;  // To users, the database exists already.
       lease_.connection().Query(fmt::format("CREATE SCHEMA IF NOT EXISTS {}.{}", kLakeCatalog,
                                             QuoteName(verdict.database_to_create)));
     }
+    RehearseUnderRules(*statement);
     const std::function<void()> keep = EffectOnSession(*statement);
     ResultPtr result = RunStatement(lease_.context(), std::move(statement), may_stream);
     if (keep) keep();
@@ -78,7 +84,18 @@ class Runner {
     return std::move(parts.back());
   }
 
+  void RehearseUnderRules(const duckdb::SQLStatement& statement) {
+    if (!access().rules) return;
+    const duckdb::SQLStatement& inner = Innermost(statement);
+    const auto prepare = inner.type == StatementType::EXECUTE_STATEMENT
+                             ? session_.FindPrepared(inner.Cast<duckdb::ExecuteStatement>().name)
+                             : nullptr;
+    Rehearse(lease_.connection(), statement, prepare.get());
+  }
+
  private:
+  [[nodiscard]] const Access& access() const { return CurrentJob(lease_.context())->access(); }
+
   void PrepareAgain(const duckdb::SQLStatement& statement) {
     if (statement.type == StatementType::EXPLAIN_STATEMENT) {
       PrepareAgain(*statement.Cast<duckdb::ExplainStatement>().stmt);
@@ -143,6 +160,21 @@ Outcome RunTogether(Session& session, Session::Lease& lease,
   return outcome;
 }
 
+// Steps that did not bind have left no plan to tell the audit log their tables, and without access
+// rules there has been no rehearsal. Files are noted as they are bound, which can take long, so a
+// statement that has got to any is not bound again.
+void NoteTablesOf(Connection& connection, const std::vector<std::string>& steps) {
+  const bool may_bind = CurrentJob(connection.context())->NotedTables().empty();
+  for (const std::string& step : steps) {
+    try {
+      const StatementPtr statement = Parse(connection.context(), step);
+      CheckTarget(connection, *statement);
+      if (may_bind) Rehearse(connection, *statement, nullptr);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it has failed already.
+    }
+  }
+}
+
 bool LostRace(const Error& error) {
   return error.sql_state().starts_with("40") &&
          std::string_view(error.what()).find("Transaction conflict") != std::string_view::npos;
@@ -168,6 +200,9 @@ Outcome RunSteps(Session& session, const std::shared_ptr<Job>& job,
       if (steps.size() > 1) return RunTogether(session, *lease, steps);
       result = Runner(session, *lease).Run(Parse(lease->context(), steps[0]), on_its_own);
     } catch (const Error& error) {
+      if (!job->access().rules && error.sql_state().starts_with("42")) {
+        NoteTablesOf(lease->connection(), steps);
+      }
       if (!on_its_own || attempt == kMaxAttempts || !LostRace(error)) throw;
       BackOff(attempt);
       continue;
@@ -178,10 +213,12 @@ Outcome RunSteps(Session& session, const std::shared_ptr<Job>& job,
 
 SchemaPtr QuerySchema(Session& session, const std::shared_ptr<Job>& job, const std::string& sql) {
   const auto lease = session.Acquire(job);
-  StatementPtr query = Runner(session, *lease).RunPreliminaries(Parse(lease->context(), sql));
+  Runner runner(session, *lease);
+  StatementPtr query = runner.RunPreliminaries(Parse(lease->context(), sql));
   if (query->type != StatementType::SELECT_STATEMENT) {
     throw SqlError("PARSE_SYNTAX_ERROR", "42601", "DESCRIBE takes a table or a query");
   }
+  runner.RehearseUnderRules(*query);
   SchemaPtr schema;
   lease->connection().Inspect([&] {
     const CatalogReader catalog(lease->context());

@@ -18,6 +18,9 @@
 #include <string>
 
 #include "base/text.h"
+#include "worker/access/checks.h"
+#include "worker/access/own_query.h"
+#include "worker/access/paths.h"
 #include "worker/connection.h"
 #include "worker/data_tables.h"
 #include "worker/errors.h"
@@ -99,6 +102,7 @@ duckdb::Value ResolveFiles(duckdb::ClientContext& context, const duckdb::Value& 
     }
     return resolved.empty() ? files : duckdb::Value::LIST(std::move(resolved));
   }
+  std::vector<std::string> matched;
   const auto glob = [&](const std::string& pattern) {
     std::vector<std::string> matches;
     try {
@@ -108,12 +112,19 @@ duckdb::Value ResolveFiles(duckdb::ClientContext& context, const duckdb::Value& 
     } catch (const duckdb::PermissionException&) {
       matches.clear();  // The reader would be stopped in the same way.
     }
+    matched.insert(matched.end(), matches.begin(), matches.end());
     return matches;
   };
-  const std::string path = Caller::Get(context).files.Resolve(files.ToString(), glob);
+  const FileAccess& access = Caller::Get(context).files;
+  const std::string path = access.Resolve(files.ToString(), glob);
+  const bool by_user = !OwnQuery::IsActive();
+  if (by_user) CurrentJob(context)->NoteTable(path.empty() ? files.ToString() : path);
   if (path.empty()) {
     throw Denied(fmt::format("Cannot read {}: only files inside the data folder can be read",
                              Printable(files.ToString())));
+  }
+  if (const Rules* rules = RulesOf(context); rules != nullptr && by_user) {
+    CheckPathRead(*rules, access, path, matched);
   }
   return {path};
 }
@@ -268,5 +279,7 @@ bool IsFunctionAllowed(std::string_view name, bool returns_table) {
   if (!returns_table) return !Lists(kRefusedScalarFunctions, name);
   return Lists(kHarmlessTableFunctions, name) || Lists(kFileReaders, name);
 }
+
+bool IsFileReader(std::string_view name) { return Lists(kFileReaders, name); }
 
 }  // namespace foxtail::worker

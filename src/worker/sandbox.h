@@ -29,4 +29,7 @@ void CheckCatalogsUsed(duckdb::ClientContext& context);
 
 [[nodiscard]] bool IsFunctionAllowed(std::string_view name, bool returns_table);
 
+// Whether the table function takes files, which are checked as it is bound.
+[[nodiscard]] bool IsFileReader(std::string_view name);
+
 }  // namespace foxtail::worker

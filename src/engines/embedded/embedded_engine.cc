@@ -103,8 +103,11 @@ struct Link {
 
 class EmbeddedSession final : public EngineSession {
  public:
-  explicit EmbeddedSession(std::shared_ptr<Link> link)
-      : link_(std::move(link)), id_(link_->next_id++) {}
+  EmbeddedSession(std::shared_ptr<Link> link, const SessionSpec& spec)
+      : link_(std::move(link)),
+        id_(link_->next_id++),
+        access_rules_(spec.access_rules),
+        shares_engine_(spec.shares_engine) {}
   ~EmbeddedSession() override { link_->closer.Add(id_); }
 
   void Open(const SessionSpec& spec, Call& call) {
@@ -112,13 +115,16 @@ class EmbeddedSession final : public EngineSession {
     wire::StoreAccess store;
     store.address = spec.store.address;
     store.token = spec.store.token;
+    store.trusted = spec.store.trusted;
+    const wire::Access access = CurrentAccess();
     Invoke(call, [&](auto& engine) {
       engine.OpenSession(id_, spec.user, spec.database, {spec.options.begin(), spec.options.end()},
-                         store);
+                         store, access);
     });
   }
 
   Result Execute(const std::string& sql, const Settings& options, Call& call) override {
+    const wire::Access access = CurrentAccess();
     const ProcessPtr& process = link_->process;
     const std::int64_t statement = link_->next_id++;
     call.SetProgressSource([process, statement] {
@@ -131,10 +137,17 @@ class EmbeddedSession final : public EngineSession {
     wire::Result reply;
     const std::stop_token interrupt = OnlyReads(sql) ? std::stop_token() : call.BeginWrite();
     process->Invoke(*channel, call.stop_token(), [&](auto& engine) {
-      engine.send_Execute(id_, statement, sql, {options.begin(), options.end()});
+      engine.send_Execute(id_, statement, sql, {options.begin(), options.end()}, access);
       // With only our half closed, the engine stops if it still can, and answers either way.
-      const std::stop_callback ask(interrupt, [&] { shutdown(channel->socket.get(), SHUT_WR); });
-      engine.recv_Execute(reply);
+      const std::stop_callback ask(interrupt,
+                                   [&] { shutdown(channel->stream->socket(), SHUT_WR); });
+      try {
+        engine.recv_Execute(reply);
+      } catch (const wire::Failure& failure) {
+        call.NoteTables(failure.tables);
+        throw;
+      }
+      call.NoteTables(reply.tables);
     });
     Result result;
     if (reply.__isset.modified_rows) result.modified_rows = reply.modified_rows;
@@ -172,7 +185,8 @@ class EmbeddedSession final : public EngineSession {
 
   std::vector<DatabaseInfo> ListDatabases(const std::string& /*catalog*/, Call& call) override {
     std::vector<std::string> names;
-    Invoke(call, [&](auto& engine) { engine.ListDatabases(names, id_); });
+    const wire::Access access = CurrentAccess();
+    Invoke(call, [&](auto& engine) { engine.ListDatabases(names, id_, access); });
     std::vector<DatabaseInfo> databases;
     databases.reserve(names.size());
     for (const std::string& name : names) databases.push_back({.name = name});
@@ -181,9 +195,10 @@ class EmbeddedSession final : public EngineSession {
 
   std::vector<TableInfo> ListTables(const TableFilter& filter, Call& call) override {
     wire::Tables reply;
+    const wire::Access access = CurrentAccess();
     Invoke(call, [&](auto& engine) {
       engine.ListTables(reply, id_, filter.database_pattern, filter.table_pattern,
-                        filter.with_columns);
+                        filter.with_columns, access);
     });
     PassOn(reply.log_lines, call);
     std::vector<TableInfo> tables;
@@ -198,7 +213,8 @@ class EmbeddedSession final : public EngineSession {
 
   std::vector<FunctionInfo> ListFunctions(Call& call) override {
     std::vector<wire::Function> reply;
-    Invoke(call, [&](auto& engine) { engine.ListFunctions(reply, id_); });
+    const wire::Access access = CurrentAccess();
+    Invoke(call, [&](auto& engine) { engine.ListFunctions(reply, id_, access); });
     std::vector<FunctionInfo> functions;
     functions.reserve(reply.size());
     for (const wire::Function& function : reply) {
@@ -208,12 +224,21 @@ class EmbeddedSession final : public EngineSession {
   }
 
  private:
+  [[nodiscard]] wire::Access CurrentAccess() const {
+    wire::Access access;
+    if (access_rules_) access.rules = access_rules_();
+    access.shares_engine = shares_engine_;
+    return access;
+  }
+
   void Invoke(Call& call, const EngineLink::Rpc& rpc) {
     link_->process->Invoke(call.stop_token(), rpc);
   }
 
   std::shared_ptr<Link> link_;
   std::int64_t id_;
+  std::function<std::string()> access_rules_;
+  bool shares_engine_;
 };
 
 class EmbeddedEngine final : public Engine {
@@ -224,7 +249,7 @@ class EmbeddedEngine final : public Engine {
   [[nodiscard]] const EngineInfo& info() const override { return info_; }
 
   std::unique_ptr<EngineSession> OpenSession(const SessionSpec& spec, Call& call) override {
-    auto session = std::make_unique<EmbeddedSession>(link_);
+    auto session = std::make_unique<EmbeddedSession>(link_, spec);
     session->Open(spec, call);
     return session;
   }

@@ -1,0 +1,1 @@
+foxtail_library(foxtail_yaml SOURCES document.cc DEPS foxtail_base yaml-cpp::yaml-cpp)
