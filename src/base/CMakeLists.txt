@@ -1,7 +1,7 @@
 foxtail_library(foxtail_base
   SOURCES
     child_process.cc connection_server.cc error.cc files.cc log.cc name_pattern.cc periodic.cc
-    script.cc sockets.cc text.cc thread_pool.cc uuid.cc version.cc
+    script.cc sockets.cc stream.cc text.cc thread_pool.cc uuid.cc version.cc
   DEPS fmt::fmt spdlog::spdlog Threads::Threads)
 set_source_files_properties(version.cc PROPERTIES
   COMPILE_DEFINITIONS FOXTAIL_VERSION="${PROJECT_VERSION}")
@@ -15,7 +15,9 @@ foxtail_fuzzer(sql_lexer_fuzz SOURCES sql_lexer_fuzz.cc DEPS foxtail_sql_lexer S
 foxtail_library(foxtail_signing SOURCES signing.cc DEPS foxtail_base OpenSSL::Crypto)
 
 add_subdirectory(settings)
+add_subdirectory(tls)
 add_subdirectory(http)
+add_subdirectory(yaml)
 
 foxtail_test(base_test
   SOURCES child_process_test.cc connection_server_test.cc script_test.cc text_test.cc

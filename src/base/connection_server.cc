@@ -14,6 +14,7 @@
 
 #include "base/log.h"
 #include "base/sockets.h"
+#include "base/tls/context.h"
 
 namespace foxtail {
 namespace {
@@ -45,24 +46,28 @@ std::uint64_t NextEvent(const FileDescriptor& poll) {
 
 FileDescriptor OpenSpare() { return FileDescriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)); }
 
-// Closing with unread input resets the connection, and the peer may lose our last words.
-void DiscardInput(int socket) {
+// Closing with unread input resets the connection, and the peer may lose our last words. Returns
+// whether more may come.
+bool DiscardInput(int socket) {
   std::array<char, 4096> ignored{};
   for (std::size_t total = 0; total < kReadBytes; total += ignored.size()) {
-    if (recv(socket, ignored.data(), ignored.size(), MSG_DONTWAIT) <= 0) return;
+    const ssize_t size = recv(socket, ignored.data(), ignored.size(), MSG_DONTWAIT);
+    if (size <= 0) return size < 0 && errno == EAGAIN;
   }
+  return true;
 }
 
 }  // namespace
 
 struct ConnectionServer::Connection {
-  FileDescriptor socket;
+  std::unique_ptr<Stream> stream;
   std::unique_ptr<ConnectionHandler> handler;
 
   // The poll hands a connection to one thread at a time; this orders their memory accesses.
   std::mutex serving;
   std::string pending;
   std::size_t counted_bytes = 0;
+  bool refused = false;  // It lacks TLS, and is kept until it has read why.
 
   std::atomic<TimePoint> waiting_since{kNotWaiting};
   std::atomic<bool> has_spoken{false};
@@ -93,24 +98,30 @@ ConnectionServer::~ConnectionServer() {
     remaining.swap(connections_);
   }
   for (const auto& [id, connection] : remaining) {
-    shutdown(connection->socket.get(), SHUT_RDWR);
+    shutdown(connection->stream->socket(), SHUT_RDWR);
     connection->handler->OnHangup();
   }
 }
 
-void ConnectionServer::Listen(FileDescriptor listener) {
+void ConnectionServer::Listen(FileDescriptor listener,
+                              std::shared_ptr<const tls::Identity> identity) {
+  identity_ = std::move(identity);
   listener_ = std::move(listener);
   if (!Subscribe(hangup_poll_, EPOLL_CTL_ADD, listener_.get(), EPOLLIN, kListenerId)) {
     throw Error::FromErrno("Cannot wait for connections");
   }
 }
 
-void ConnectionServer::Adopt(FileDescriptor socket) {
+void ConnectionServer::Adopt(FileDescriptor socket) { Add(PlainStream(std::move(socket))); }
+
+void ConnectionServer::Add(std::unique_ptr<Stream> stream) {
   const auto connection = std::make_shared<Connection>();
-  const int descriptor = socket.get();
-  connection->socket = std::move(socket);
-  connection->handler = make_handler_(descriptor);
-  if (!connection->handler->MayIdle()) connection->waiting_since = clock_.Now();
+  const int descriptor = stream->socket();
+  connection->stream = std::move(stream);
+  connection->handler = make_handler_(*connection->stream);
+  if (!connection->handler->MayIdle() || connection->stream->encrypted()) {
+    connection->waiting_since = clock_.Now();
+  }
 
   std::unique_lock lock(mutex_);
   if (connections_.size() >= limits_.max_connections) {
@@ -136,7 +147,8 @@ void ConnectionServer::EndStalledConnections() {
     const TimePoint since = connection->waiting_since;
     if (since != kNotWaiting && clock_.Exceeded(since, patience) &&
         !connection->stalled.exchange(true)) {
-      shutdown(connection->socket.get(), SHUT_RD);  // Wakes a poller, which says why and closes.
+      shutdown(connection->stream->socket(),
+               SHUT_RD);  // Wakes a poller, which says why and closes.
     }
   }
 }
@@ -166,8 +178,9 @@ void ConnectionServer::Poll() {
     }
     if (const auto connection = Find(id)) {
       const std::scoped_lock serving(connection->serving);
-      if (!Serve(*connection) || !Subscribe(input_poll_, EPOLL_CTL_MOD, connection->socket.get(),
-                                            EPOLLIN | EPOLLONESHOT, id)) {
+      if (!Serve(*connection) ||
+          !Subscribe(input_poll_, EPOLL_CTL_MOD, connection->stream->socket(),
+                     EPOLLIN | EPOLLONESHOT, id)) {
         pending_bytes_ -= connection->counted_bytes;
         const std::scoped_lock lock(mutex_);
         connections_.erase(id);
@@ -198,7 +211,7 @@ void ConnectionServer::AcceptWaiting() {
   FileDescriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
   if (socket) {
     TuneTcp(socket.get());
-    Adopt(std::move(socket));
+    Add(identity_ ? identity_->Accept(std::move(socket)) : PlainStream(std::move(socket)));
   } else if (errno == EMFILE || errno == ENFILE) {
     spare_ = {};
     close(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
@@ -208,6 +221,8 @@ void ConnectionServer::AcceptWaiting() {
 }
 
 bool ConnectionServer::Serve(Connection& connection) {
+  const int socket = connection.stream->socket();
+  if (connection.refused) return DiscardInput(socket) && !connection.stalled;
   try {
     if (connection.stalled) {
       throw Error(ErrorKind::kTimedOut,
@@ -216,24 +231,30 @@ bool ConnectionServer::Serve(Connection& connection) {
     }
     return ReadAndHandle(connection);
   } catch (const std::exception& error) {
-    connection.handler->OnEnding(Error::From(error));
-    DiscardInput(connection.socket.get());
-    return false;
+    const Error reason = Error::From(error);
+    connection.handler->OnEnding(reason);
+    connection.refused = !connection.has_spoken && reason.kind() == ErrorKind::kDenied;
+    return DiscardInput(socket) && connection.refused;
   }
 }
 
 bool ConnectionServer::ReadAndHandle(Connection& connection) {
-  std::array<char, kReadBytes> buffer;  // NOLINT(*-member-init): only what recv fills is read.
-  const ssize_t size = recv(connection.socket.get(), buffer.data(), buffer.size(), MSG_DONTWAIT);
-  if (size < 0) return errno == EAGAIN || errno == EINTR;
-  if (size == 0) {
-    if (connection.pending.empty()) return false;
-    throw Error(
-        ErrorKind::kInvalidInput,
-        fmt::format("The connection closed {} bytes into a message", connection.pending.size()));
-  }
+  std::array<char, kReadBytes> buffer;  // NOLINT(*-member-init): only what is filled is read.
+  do {
+    const std::optional<std::size_t> size = connection.stream->ReceiveReady(buffer);
+    if (!size) return true;
+    if (*size == 0) {
+      if (connection.pending.empty()) return false;
+      throw Error(
+          ErrorKind::kInvalidInput,
+          fmt::format("The connection closed {} bytes into a message", connection.pending.size()));
+    }
+    Handle(connection, {buffer.data(), *size});
+  } while (connection.stream->holds_input());
+  return true;
+}
 
-  std::string_view input(buffer.data(), static_cast<std::size_t>(size));
+void ConnectionServer::Handle(Connection& connection, std::string_view input) {
   const bool continued = !connection.pending.empty();
   if (continued) input = connection.pending.append(input);
 
@@ -253,7 +274,6 @@ bool ConnectionServer::ReadAndHandle(Connection& connection) {
     const bool restart = opening || waiting_since == kNotWaiting || (served && may_idle);
     connection.waiting_since = restart ? clock_.Now() : waiting_since;
   }
-  return true;
 }
 
 void ConnectionServer::CountPending(Connection& connection, std::size_t bytes) {

@@ -13,11 +13,12 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file_descriptor.h"
+#include "base/stream.h"
 #include "base/thread_pool.h"
 
 namespace foxtail {
 
-// The protocol's side of one connection. It writes replies to the socket that it was made for,
+// The protocol's side of one connection. It writes replies to the stream that it was made for,
 // which outlives it. Calls come one at a time, except for OnHangup().
 class ConnectionHandler {
  public:
@@ -44,7 +45,8 @@ struct ConnectionLimits {
   std::size_t max_pending_bytes = SIZE_MAX;
   // How long a peer may take over one message, or stay silent before it MayIdle(). Zero: for ever.
   Duration patience{};
-  // How long it may take to send its first byte, if it may not idle. Zero: for ever.
+  // How long it may take to send its first byte, with the TLS handshake before that, if it may not
+  // idle or must shake hands. Zero: for ever.
   Duration opening_patience{};
 };
 
@@ -52,7 +54,7 @@ struct ConnectionLimits {
 // exactly one and delays no other. Thread-safe.
 class ConnectionServer {
  public:
-  using HandlerFactory = std::function<std::unique_ptr<ConnectionHandler>(int socket)>;
+  using HandlerFactory = std::function<std::unique_ptr<ConnectionHandler>(Stream&)>;
 
   ConnectionServer(const Clock& clock, ConnectionLimits limits, HandlerFactory make_handler);
   ConnectionServer(const ConnectionServer&) = delete;
@@ -61,10 +63,11 @@ class ConnectionServer {
   // Hangs up on everyone and waits for the handlers to return.
   ~ConnectionServer();
 
-  // Accepts TCP connections from `listener`. Call it at most once.
-  void Listen(FileDescriptor listener);
+  // Accepts TCP connections from `listener`, and with `identity` only those under TLS. Call it at
+  // most once.
+  void Listen(FileDescriptor listener, std::shared_ptr<const tls::Identity> identity = nullptr);
 
-  // Serves a socket that is already connected.
+  // Serves a socket that is already connected, without TLS.
   void Adopt(FileDescriptor socket);
 
   // Ends the connections that have outlasted the limits' patience. Call it regularly.
@@ -78,10 +81,12 @@ class ConnectionServer {
   void Poll();
   void Watch();
   void AcceptWaiting();
+  void Add(std::unique_ptr<Stream> stream);
   [[nodiscard]] Duration PatienceWith(const Connection& connection) const;
   [[nodiscard]] std::shared_ptr<Connection> Find(std::uint64_t id) const;
   [[nodiscard]] bool Serve(Connection& connection);
   [[nodiscard]] bool ReadAndHandle(Connection& connection);
+  void Handle(Connection& connection, std::string_view input);
   void CountPending(Connection& connection, std::size_t bytes);
 
   const Clock& clock_;
@@ -92,6 +97,7 @@ class ConnectionServer {
   FileDescriptor input_poll_;   // Pool threads wait here for input, and serve it themselves.
   FileDescriptor hangup_poll_;  // The watcher waits here for hang-ups and new connections.
   FileDescriptor listener_;
+  std::shared_ptr<const tls::Identity> identity_;
   FileDescriptor spare_;  // Given up to turn a client away when descriptors have run out.
 
   mutable std::mutex mutex_;

@@ -1,9 +1,6 @@
 #include "base/connection_server.h"
 
-#include <sys/socket.h>
-
 #include <array>
-#include <cstring>
 #include <semaphore>
 #include <vector>
 
@@ -21,7 +18,7 @@ constexpr Duration kPatience{30'000};
 // Echoes lines. The line "block" holds its thread until the peer hangs up.
 class Echo final : public ConnectionHandler {
  public:
-  Echo(int socket, std::atomic<int>& blocked) : socket_(socket), blocked_(blocked) {}
+  Echo(Stream& stream, std::atomic<int>& blocked) : stream_(stream), blocked_(blocked) {}
 
   std::size_t OnInput(std::string_view input) override {
     const std::string_view line = input.substr(0, input.find('\n') + 1);
@@ -31,7 +28,7 @@ class Echo final : public ConnectionHandler {
       --blocked_;
     } else if (!line.empty()) {
       greeted_ = true;
-      SendAll(socket_, {line});
+      stream_.Send({line}, {});
     }
     return line.size();
   }
@@ -39,12 +36,10 @@ class Echo final : public ConnectionHandler {
   [[nodiscard]] bool MayIdle() const override { return greeted_; }
   void OnHangup() override { hung_up_.release(); }
 
-  void OnEnding(const Error& reason) override {
-    send(socket_, reason.what(), std::strlen(reason.what()), MSG_NOSIGNAL);
-  }
+  void OnEnding(const Error& reason) override { stream_.SayLastWords(reason.what()); }
 
  private:
-  int socket_;
+  Stream& stream_;
   std::atomic<int>& blocked_;
   bool greeted_ = false;
   std::counting_semaphore<> hung_up_{0};
@@ -70,12 +65,13 @@ class ConnectionServerTest : public ::testing::Test {
 
   ManualClock clock_;
   std::atomic<int> blocked_{0};
-  ConnectionServer server_{clock_,
-                           {.max_connections = 60,
-                            .max_pending_bytes = 1000,
-                            .patience = kPatience,
-                            .opening_patience = 100 * kPatience},
-                           [this](int socket) { return std::make_unique<Echo>(socket, blocked_); }};
+  ConnectionServer server_{
+      clock_,
+      {.max_connections = 60,
+       .max_pending_bytes = 1000,
+       .patience = kPatience,
+       .opening_patience = 100 * kPatience},
+      [this](Stream& stream) { return std::make_unique<Echo>(stream, blocked_); }};
 };
 
 TEST_F(ConnectionServerTest, PutsAMessageTogetherFromItsPieces) {

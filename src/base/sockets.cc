@@ -231,6 +231,8 @@ void SendAll(int socket, std::initializer_list<std::string_view> parts, Duration
   }
 }
 
+bool AwaitInput(int socket, Duration patience) { return IsReady(socket, POLLIN, patience); }
+
 std::size_t ReceiveSome(int socket, std::span<char> buffer, Duration patience) {
   const int flags = patience == Duration::zero() ? 0 : MSG_DONTWAIT;
   while (true) {

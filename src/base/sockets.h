@@ -43,6 +43,9 @@ void TuneTcp(int socket);
 // Sends all of `parts`. Fails with kTimedOut if the peer takes nothing for `patience`.
 void SendAll(int socket, std::initializer_list<std::string_view> parts, Duration patience = {});
 
+// Whether input, or its end, comes within `patience`.
+[[nodiscard]] bool AwaitInput(int socket, Duration patience);
+
 // Waits for at least one byte. Fails with kUnavailable at the end of the stream.
 [[nodiscard]] std::size_t ReceiveSome(int socket, std::span<char> buffer, Duration patience = {});
 void ReceiveAll(int socket, std::span<char> buffer, Duration patience = {});

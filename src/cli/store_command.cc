@@ -1,6 +1,7 @@
 #include "cli/store_command.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <optional>
@@ -8,6 +9,8 @@
 
 #include "base/allocator.h"
 #include "base/log.h"
+#include "base/tls/context.h"
+#include "base/tls/settings.h"
 #include "base/utf8.h"
 #include "base/version.h"
 #include "cli/all_settings.h"
@@ -34,14 +37,23 @@ void ExitAtEndOfInput() {
   }).detach();
 }
 
-void Announce(const Endpoint& endpoint, const tables::Tokens& tokens, const StoreOptions& options) {
+void InheritTlsSettings(Configuration& configuration) {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::string_view key = text.substr(0, text.find('='));
+    if (tls::IsTlsKey(key)) configuration.Set(key, text.substr(key.size() + 1), "the gateway");
+  }
+}
+
+void Announce(const Endpoint& endpoint, bool encrypted, const tables::Tokens& tokens,
+              const StoreOptions& options) {
   const std::string user = SystemUser();
   if (options.attached) {
     return Say(fmt::format("{{\"store\": \"{}\", \"token\": \"{}\"}}\n", endpoint.ToString(),
                            tokens.For(user)));
   }
-  Say(fmt::format("Foxtail's table store {} is ready at http://{}\n", Version(),
-                  endpoint.ToString()));
+  Say(fmt::format("Foxtail's table store {} is ready at {}://{}\n", Version(),
+                  encrypted ? "https" : "http", endpoint.ToString()));
   Say(options.home.empty()
           ? fmt::format("Without --home, its tables end with it. The token of {} is {}\n", user,
                         tokens.For(user))
@@ -62,6 +74,7 @@ void RunStore(const StoreOptions& options) {
   const SettingRegistry registry = AllSettings();
   Configuration configuration(registry);
   if (owns_home) home->LoadSettings({}, configuration);
+  if (options.of_gateway) InheritTlsSettings(configuration);
   ApplyOverrides(options.settings, configuration);
   if (options.ephemeral_ports) configuration.Set(tables::kBindPort.key(), "0", "--ephemeral-ports");
   for (const std::string& warning : configuration.warnings()) LogWarning("{}", warning);
@@ -76,8 +89,8 @@ void RunStore(const StoreOptions& options) {
   const tables::Tokens tokens(folder);
   const SteadyClock clock;
   const tables::Store store(std::move(listener), folder, tokens, settings, clock);
-  if (owns_home) home->PublishEndpoints({{"store", endpoint}});
-  if (!options.of_gateway) Announce(endpoint, tokens, options);
+  if (owns_home) home->PublishEndpoints({{"store", endpoint}}, tls::Enabled(settings));
+  if (!options.of_gateway) Announce(endpoint, tls::Enabled(settings), tokens, options);
   signals.Await();
 }
 

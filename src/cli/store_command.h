@@ -15,6 +15,7 @@ struct StoreOptions {
   bool ephemeral_ports = false;
   bool attached = false;
   // Its gateway has claimed the home and read the settings, and passes a listener as descriptor 3.
+  // Those of TLS, which include passwords, are in the environment.
   bool of_gateway = false;
   std::string user;  // For a token.
 };

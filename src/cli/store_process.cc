@@ -6,7 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
+#include "base/http/settings.h"
 #include "base/log.h"
+#include "base/tls/context.h"
+#include "base/tls/settings.h"
 #include "cli/announce.h"
 #include "cli/store_command.h"
 #include "tables/settings.h"
@@ -25,8 +28,11 @@ Command StoreCommand(const Home& home, const Settings& settings) {
                   .output_file = home.logs() / "store.log"};
   for (const auto& [key, value] : settings) {
     if (StartsWithIgnoreCase(key, "foxtail.store.") ||
-        StartsWithIgnoreCase(key, "foxtail.frontend.http.")) {
+        EqualsIgnoreCase(key, http::kAllowedHosts.key()) ||
+        EqualsIgnoreCase(key, http::kAllowedOrigins.key())) {
       command.arguments.push_back(fmt::format("--conf={}={}", key, value));
+    } else if (tls::IsTlsKey(key)) {
+      command.environment.push_back(fmt::format("{}={}", key, value));
     }
   }
   for (const char* name :
@@ -39,15 +45,34 @@ Command StoreCommand(const Home& home, const Settings& settings) {
   return command;
 }
 
+// Engines check the certificate against the name that they are given.
+Endpoint AddressForEngines(const Endpoint& bound, const Settings& settings,
+                           const tls::Identity* identity) {
+  const std::string given = tables::kAdvertisedHost.Get(settings);
+  Endpoint usual = Advertised(bound, given);
+  if (identity == nullptr || identity->Names(usual.host)) return usual;
+  if (given.empty()) {
+    const std::string as_written = tables::kBindHost.Get(settings);
+    if (identity->Names(as_written)) return {as_written, bound.port};
+    if (bound.host == "127.0.0.1" && identity->Names("localhost")) return {"localhost", bound.port};
+  }
+  throw Error(ErrorKind::kInvalidInput,
+              fmt::format("The TLS certificate does not name {}, where engines reach the table "
+                          "store. Set {} or {} to a name that it has, or {}=false",
+                          usual.host, tables::kBindHost.key(), tables::kAdvertisedHost.key(),
+                          tables::kEnabled.key()));
+}
+
 }  // namespace
 
 StoreProcess::StoreProcess(const Home& home, const Settings& settings, const Clock& clock)
     : clock_(clock),
       guard_(tables::GuardOf(settings)),
+      identity_(tls::Identity::From(settings)),
       tokens_(home.store()),
       listener_(ListenForStore(settings)),
       bound_(LocalEndpoint(listener_.get())),
-      advertised_(Advertised(bound_, tables::kAdvertisedHost.Get(settings))),
+      advertised_(AddressForEngines(bound_, settings, identity_.get())),
       command_(StoreCommand(home, settings)) {
   Start();
   watcher_.emplace(Duration(200), [this] { Watch(); });
@@ -95,10 +120,13 @@ void StoreProcess::Apologise(const std::string& cause) {
       {"error", "unavailable"},
       {"message", fmt::format("The table store {}. The gateway's logs/store.log says why", cause)}};
   since_ = clock_.Now();
-  apology_.emplace(FileDescriptor(fcntl(listener_.get(), F_DUPFD_CLOEXEC, 0)), guard_, clock_,
-                   kMaxConnections, kPause, [body = error.dump()](http::Exchange& exchange) {
-                     exchange.Send(503, "application/json", body);
-                   });
+  apology_.emplace(
+      FileDescriptor(fcntl(listener_.get(), F_DUPFD_CLOEXEC, 0)), guard_, clock_, kMaxConnections,
+      kPause,
+      [body = error.dump()](http::Exchange& exchange) {
+        exchange.Send(503, "application/json", body);
+      },
+      identity_);
 }
 
 }  // namespace foxtail::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -20,7 +21,7 @@ class StoreProcess {
   ~StoreProcess();
 
   [[nodiscard]] const Endpoint& bound() const { return bound_; }
-  // Where engines should look for it.
+  // Where engines should look for it. Under TLS, the certificate names that host.
   [[nodiscard]] const Endpoint& advertised() const { return advertised_; }
   [[nodiscard]] std::string TokenFor(const std::string& user) const { return tokens_.For(user); }
 
@@ -31,6 +32,7 @@ class StoreProcess {
 
   const Clock& clock_;
   const http::Guard guard_;
+  const std::shared_ptr<const tls::Identity> identity_;
   const tables::Tokens tokens_;
   const FileDescriptor listener_;
   const Endpoint bound_;

@@ -17,7 +17,8 @@ inline constexpr const char* kControl = "control";
 // Appears whole when the job has ended: "STATUS SIGNAL KILL_WAS_ASKED", as three numbers.
 inline constexpr const char* kEnding = "ending";
 
-// The job itself writes this once its application runs: its id and its URL, a line each.
+// The job itself writes this once its application runs: its id and its URL, a line each. One that
+// runs under another account finds it there, empty and its own.
 inline constexpr const char* kReport = "report";
 
 }  // namespace foxtail::cluster::keeper

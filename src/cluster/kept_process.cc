@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <fstream>
 #include <utility>
@@ -71,7 +72,9 @@ AppStatus KeptProcess::Poll() {
 
 void KeptProcess::ReadReport() {
   constexpr std::size_t kMaxBytes = 1024;
-  if (!status_.id.empty() || !fs::exists(folder_ / keeper::kReport)) return;
+  struct stat report{};
+  if (!status_.id.empty() || stat((folder_ / keeper::kReport).c_str(), &report) != 0) return;
+  if (report.st_size == 0 && report.st_uid != geteuid()) return;
   const auto lines = SplitList(ReadTail(folder_ / keeper::kReport, kMaxBytes), '\n');
   status_.state = AppState::kRunning;
   if (!lines.empty()) status_.id = Printable(lines[0]);

@@ -6,6 +6,8 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/tls/context.h"
+#include "base/tls/settings.h"
 #include "metadata/settings.h"
 
 namespace foxtail::metadata {
@@ -30,6 +32,19 @@ std::string ForLibpq(const std::string& parameter) {
     return value == "any" ? "" : "target_session_attrs=read-write";
   }
   return std::ranges::find(kOnlyJava, name) == std::end(kOnlyJava) ? parameter : "";
+}
+
+// Engines' connections to the catalog are made from these options too.
+void RequireTls(PostgresOptions& options, const Settings& settings) {
+  const std::string mode = options.emplace("sslmode", "verify-full").first->second;
+  if (mode != "verify-full" && mode != "verify-ca") {
+    BadUrl(fmt::format("TLS is on, and sslmode={} would not check the server. Use verify-full",
+                       Printable(mode)));
+  }
+  options.emplace("gssencmode", "disable");  // libpq would prefer it to TLS.
+  if (const std::string file = tls::kAuthorityFile.Get(settings); !file.empty()) {
+    options.emplace("sslrootcert", std::filesystem::absolute(file));
+  }
 }
 
 }  // namespace
@@ -86,6 +101,7 @@ std::unique_ptr<Database> OpenSharedDatabase(const Settings& settings,
   if (url.empty()) return nullptr;
   if (postgres) {
     PostgresOptions options = ParsePostgresUrl(url);
+    if (tls::Enabled(settings)) RequireTls(options, settings);
     if (!kUser.Get(settings).empty()) options.emplace("user", kUser.Get(settings));
     if (!kPassword.Get(settings).empty()) options.emplace("password", kPassword.Get(settings));
     return std::make_unique<Database>(options, PatienceOf(settings));

@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/sockets.h"
+#include "base/stream.h"
 
 // gRPC with messages as bytes and blocking calls, which keeps gRPC's headers out of all other code.
 // Every kind of method is a stream in both directions. Nothing is read ahead beyond a window of a
@@ -61,11 +62,14 @@ class GrpcCall {
   virtual void Cancel() = 0;
 };
 
-// A connection without TLS, made at first use. Thread-safe; its calls may outlive it.
+// A connection, made at first use. Thread-safe; its calls may outlive it.
 class GrpcChannel {
  public:
-  // Every call presents `bearer_token`.
-  GrpcChannel(const Endpoint& peer, std::string bearer_token);
+  // Every call presents `bearer_token`. With `trust`, it uses TLS, and the server must prove that
+  // it is `server_name`, or if that is empty `peer.host`.
+  GrpcChannel(const Endpoint& peer, std::string bearer_token,
+              const std::shared_ptr<const tls::Trust>& trust = nullptr,
+              const std::string& server_name = {});
   ~GrpcChannel();
 
   // `method` is "/package.Service/Method". Does not block. Zero `patience` sets no deadline.
@@ -108,8 +112,10 @@ class GrpcServer {
     Duration read_patience{};  // A call is cancelled if a request takes longer. Zero: never.
   };
 
-  // Port 0 takes a free port. Throws Error if it cannot listen.
-  GrpcServer(const Endpoint& endpoint, const Limits& limits, Handler handler);
+  // Port 0 takes a free port. With `identity` it serves TLS alone. Throws Error if it cannot
+  // listen.
+  GrpcServer(const Endpoint& endpoint, const Limits& limits, Handler handler,
+             std::shared_ptr<const tls::Identity> identity = nullptr);
   // Cancels every call, and waits for the handlers.
   ~GrpcServer();
 

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <utility>
 
+#include "base/tls/context.h"
 #include "protocols/grpc_bytes.h"
 #include "protocols/grpc_call.h"
 
@@ -75,7 +76,8 @@ class Call final : public GrpcCall {
   bool writable_ = true;
 };
 
-std::shared_ptr<grpc::Channel> Connect(const Endpoint& peer) {
+std::shared_ptr<grpc::Channel> Connect(const Endpoint& peer, const tls::Trust* trust,
+                                       const std::string& server_name) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetInt(GRPC_ARG_MAX_METADATA_SIZE, kMaxHeaderBytes);
@@ -89,8 +91,11 @@ std::shared_ptr<grpc::Channel> Connect(const Endpoint& peer) {
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 300'000);
   arguments.SetInt("grpc.http2.ping_timeout_ms", 300'000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  return grpc::CreateCustomChannel("dns:///" + peer.ToString(), grpc::InsecureChannelCredentials(),
-                                   arguments);
+  if (trust != nullptr && !server_name.empty()) arguments.SetSslTargetNameOverride(server_name);
+  const auto credentials = trust == nullptr
+                               ? grpc::InsecureChannelCredentials()
+                               : grpc::SslCredentials({.pem_root_certs = trust->pem()});
+  return grpc::CreateCustomChannel("dns:///" + peer.ToString(), credentials, arguments);
 }
 
 }  // namespace
@@ -100,8 +105,11 @@ struct GrpcChannel::State {
   std::string token;
 };
 
-GrpcChannel::GrpcChannel(const Endpoint& peer, std::string bearer_token)
-    : state_(std::make_unique<State>(grpc::GenericStub(Connect(peer)), std::move(bearer_token))) {}
+GrpcChannel::GrpcChannel(const Endpoint& peer, std::string bearer_token,
+                         const std::shared_ptr<const tls::Trust>& trust,
+                         const std::string& server_name)
+    : state_(std::make_unique<State>(grpc::GenericStub(Connect(peer, trust.get(), server_name)),
+                                     std::move(bearer_token))) {}
 
 GrpcChannel::~GrpcChannel() = default;
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <grpc/credentials.h>
 #include <grpcpp/generic/callback_generic_service.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
@@ -12,6 +13,7 @@
 #include <utility>
 
 #include "base/thread_pool.h"
+#include "base/tls/context.h"
 #include "protocols/grpc_bytes.h"
 #include "protocols/grpc_call.h"
 
@@ -136,24 +138,63 @@ class Service final : public grpc::CallbackGenericService {
   ThreadPool threads_;
 };
 
+// Gives gRPC the certificate, which it asks for before each handshake.
+class CertificateSource {
+ public:
+  explicit CertificateSource(std::shared_ptr<const tls::Identity> identity)
+      : identity_(std::move(identity)) {}
+
+  // This must outlive the server that has them.
+  [[nodiscard]] std::shared_ptr<grpc::ServerCredentials> Credentials() {
+    if (!identity_) return grpc::InsecureServerCredentials();
+    struct Fetching : grpc::ServerCredentials {
+      explicit Fetching(grpc_server_credentials* made) : grpc::ServerCredentials(made) {}
+    };
+    return std::make_shared<Fetching>(grpc_ssl_server_credentials_create_with_options(
+        grpc_ssl_server_credentials_create_options_using_config_fetcher(
+            GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE, Fetch, this)));
+  }
+
+ private:
+  static grpc_ssl_certificate_config_reload_status Fetch(
+      void* source, grpc_ssl_server_certificate_config** config) {
+    auto& self = *static_cast<CertificateSource*>(source);
+    const std::scoped_lock lock(self.mutex_);
+    const tls::KeyPair pair = self.identity_->key_pair();
+    if (std::exchange(self.given_, pair) == pair) {
+      return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
+    }
+    const grpc_ssl_pem_key_cert_pair texts{pair.key.c_str(), pair.chain.c_str()};
+    *config = grpc_ssl_server_certificate_config_create(nullptr, &texts, 1);
+    return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
+  }
+
+  const std::shared_ptr<const tls::Identity> identity_;
+  std::mutex mutex_;
+  tls::KeyPair given_;
+};
+
 }  // namespace
 
 struct GrpcServer::State {
-  State(const Limits& limits, Handler handler) : service(limits, std::move(handler)) {}
+  State(const Limits& limits, Handler handler, std::shared_ptr<const tls::Identity> identity)
+      : certificates(std::move(identity)), service(limits, std::move(handler)) {}
 
+  CertificateSource certificates;
   Service service;
   Endpoint endpoint;
   std::unique_ptr<grpc::Server> server;
 };
 
-GrpcServer::GrpcServer(const Endpoint& endpoint, const Limits& limits, Handler handler)
-    : state_(std::make_unique<State>(limits, std::move(handler))) {
+GrpcServer::GrpcServer(const Endpoint& endpoint, const Limits& limits, Handler handler,
+                       std::shared_ptr<const tls::Identity> identity)
+    : state_(std::make_unique<State>(limits, std::move(handler), std::move(identity))) {
   // gRPC does not say why it cannot listen, so a socket of ours tries first.
   state_->endpoint = {LocalEndpoint(ListenTcp(endpoint).get()).host, endpoint.port};
 
   grpc::ServerBuilder builder;
   int port = 0;
-  builder.AddListeningPort(state_->endpoint.ToString(), grpc::InsecureServerCredentials(), &port);
+  builder.AddListeningPort(state_->endpoint.ToString(), state_->certificates.Credentials(), &port);
   builder.RegisterCallbackGenericService(&state_->service);
   builder.SetMaxReceiveMessageSize(
       static_cast<int>(std::min<std::size_t>(limits.message_bytes, INT_MAX)));

@@ -2,6 +2,7 @@
 
 #include "base/machine.h"
 #include "base/periodic.h"
+#include "base/tls/context.h"
 #include "tables/api.h"
 #include "tables/settings.h"
 
@@ -29,8 +30,10 @@ struct Store::Parts {
       : tokens(std::move(given)),
         catalog({folder, QuotaBytes(settings), kSnapshotTimeout.Get(settings)}, clock),
         writes(catalog, clock, kWriteTimeout.Get(settings)),
-        server(std::move(listener), GuardOf(settings), clock, kMaxConnections, kPatience,
-               [this](http::Exchange& exchange) { Api{tokens, catalog, writes}.Serve(exchange); }),
+        server(
+            std::move(listener), GuardOf(settings), clock, kMaxConnections, kPatience,
+            [this](http::Exchange& exchange) { Api{tokens, catalog, writes}.Serve(exchange); },
+            tls::Identity::From(settings)),
         sweeper(Duration(250), [this] {
           server.Sweep();
           writes.Sweep();

@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import ssl
 import subprocess
 from collections.abc import Mapping
 from contextlib import closing
@@ -32,12 +33,18 @@ def stream_of(table: pa.Table, **options: Any) -> bytes:
 class StoreClient:
     """One user's calls. A path is what follows /v1/."""
 
-    def __init__(self, address: str, token: str) -> None:
+    def __init__(self, address: str, token: str, tls: ssl.SSLContext | None = None) -> None:
         self.address = address
         self.token = token
+        self._tls = tls
 
     def send(self, method: str, path: str, body: Any = None) -> bytes:
-        with closing(http.client.HTTPConnection(self.address, timeout=120)) as connection:
+        connection = (
+            http.client.HTTPSConnection(self.address, timeout=120, context=self._tls)
+            if self._tls
+            else http.client.HTTPConnection(self.address, timeout=120)
+        )
+        with closing(connection):
             headers = {"Authorization": f"Bearer {self.token}"}
             connection.request(method, f"/v1/{path}", body, headers)
             reply = connection.getresponse()
@@ -71,11 +78,11 @@ class Served(Protocol):
     endpoints: dict[str, str]
 
 
-def client_of(server: Served, user: str) -> StoreClient:
+def client_of(server: Served, user: str, tls: ssl.SSLContext | None = None) -> StoreClient:
     """For a Store or a Gateway."""
     command = [str(FOXTAIL), "store", "token", user, "--home", str(server.home)]
     token = subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-    return StoreClient(server.endpoints["store"], token)
+    return StoreClient(server.endpoints["store"], token, tls)
 
 
 class Store:

@@ -10,9 +10,10 @@ namespace foxtail::http {
 void Call::HangUp::operator()() const { shutdown(socket, SHUT_RDWR); }
 
 Call::Call(const Endpoint& server, const Request& request, Duration patience,
-           const std::stop_token& stop)
-    : socket_(ConnectTcp(server, patience == Duration::zero() ? Duration(10'000) : patience)),
-      on_stop_(stop, HangUp{socket_.get()}) {
+           const std::stop_token& stop, const std::shared_ptr<const tls::Trust>& trust)
+    : stream_(ConnectStream(server, trust,
+                            patience == Duration::zero() ? Duration(10'000) : patience, stop)),
+      on_stop_(stop, HangUp{stream_->socket()}) {
   std::string head =
       fmt::format("{} {} HTTP/1.1\r\nHost: {}\r\nContent-Length: {}\r\n", request.method,
                   request.target, server.ToString(), request.body.size() + request.produced_bytes);
@@ -22,11 +23,11 @@ Call::Call(const Endpoint& server, const Request& request, Duration patience,
     }
     head += fmt::format("{}: {}\r\n", name, value);
   }
-  SendAll(socket_.get(), {head, "Connection: close\r\n\r\n", request.body}, patience);
+  stream_->Send({head, "Connection: close\r\n\r\n", request.body}, patience);
   if (request.produce) {
-    request.produce([&](std::string_view bytes) { SendAll(socket_.get(), {bytes}, patience); });
+    request.produce([&](std::string_view bytes) { stream_->Send({bytes}, patience); });
   }
-  response_.emplace(Incoming::Kind::kResponse, socket_.get(), "", patience);
+  response_.emplace(Incoming::Kind::kResponse, *stream_, "", patience);
 }
 
 }  // namespace foxtail::http

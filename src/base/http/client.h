@@ -10,6 +10,7 @@
 
 #include "base/http/incoming.h"
 #include "base/sockets.h"
+#include "base/stream.h"
 
 namespace foxtail::http {
 
@@ -29,9 +30,9 @@ struct Request {
 class Call {
  public:
   // Returns once the response's head has come. `patience` is for each wait. A stop makes this, or
-  // a later read, throw. Throws Error.
+  // a later read, throw. With `trust` it is HTTPS. Throws Error.
   Call(const Endpoint& server, const Request& request, Duration patience,
-       const std::stop_token& stop = {});
+       const std::stop_token& stop = {}, const std::shared_ptr<const tls::Trust>& trust = nullptr);
 
   [[nodiscard]] Incoming& response() { return *response_; }
 
@@ -41,7 +42,7 @@ class Call {
     void operator()() const;
   };
 
-  FileDescriptor socket_;
+  std::unique_ptr<Stream> stream_;
   std::stop_callback<HangUp> on_stop_;
   std::optional<Incoming> response_;
 };

@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "base/error.h"
-#include "base/sockets.h"
 
 namespace foxtail::http {
 
@@ -25,8 +24,8 @@ class Incoming::Parser {
 template <bool IsRequest>
 class Incoming::BeastParser final : public Parser, beast::http::basic_parser<IsRequest> {
  public:
-  BeastParser(int socket, std::string_view received, Duration patience)
-      : socket_(socket), patience_(patience), input_(received), end_(received.size()) {
+  BeastParser(Stream& stream, std::string_view received, Duration patience)
+      : stream_(stream), patience_(patience), input_(received), end_(received.size()) {
     this->header_limit(kMaxHeadBytes);
     this->body_limit(std::numeric_limits<std::uint64_t>::max());
     while (!this->is_header_done()) Parse();
@@ -70,14 +69,14 @@ class Incoming::BeastParser final : public Parser, beast::http::basic_parser<IsR
     std::memmove(input_.data(), input_.data() + start_, end_ - start_);
     end_ -= std::exchange(start_, 0);
     input_.resize(kBufferBytes);
-    end_ += ReceiveSome(socket_, std::span(input_).subspan(end_), patience_);
+    end_ += stream_.ReceiveSome(std::span(input_).subspan(end_), patience_);
   }
 
   // The parser only counts such bytes, so they need no copy.
   void ReceiveInPlace() {
     const std::uint64_t left = this->content_length_remaining().value_or(0);
     const std::size_t size =
-        ReceiveSome(socket_, room_.first(std::min<std::uint64_t>(room_.size(), left)), patience_);
+        stream_.ReceiveSome(room_.first(std::min<std::uint64_t>(room_.size(), left)), patience_);
     Failure unused;
     this->put({room_.data(), size}, unused);
   }
@@ -109,7 +108,7 @@ class Incoming::BeastParser final : public Parser, beast::http::basic_parser<IsR
   void on_chunk_header_impl(std::uint64_t, Text, Failure&) override {}
   void on_finish_impl(Failure&) override {}
 
-  int socket_;
+  Stream& stream_;
   Duration patience_;
   std::string input_;
   std::size_t start_ = 0;
@@ -117,11 +116,11 @@ class Incoming::BeastParser final : public Parser, beast::http::basic_parser<IsR
   std::span<char> room_;
 };
 
-Incoming::Incoming(Kind kind, int socket, std::string_view received, Duration patience) {
+Incoming::Incoming(Kind kind, Stream& stream, std::string_view received, Duration patience) {
   if (kind == Kind::kRequest) {
-    parser_ = std::make_unique<BeastParser<true>>(socket, received, patience);
+    parser_ = std::make_unique<BeastParser<true>>(stream, received, patience);
   } else {
-    parser_ = std::make_unique<BeastParser<false>>(socket, received, patience);
+    parser_ = std::make_unique<BeastParser<false>>(stream, received, patience);
   }
 }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/clock.h"
+#include "base/stream.h"
 #include "base/text.h"
 
 namespace foxtail::http {
@@ -24,15 +25,15 @@ struct Head {
   Headers headers;  // The values of a repeated one are joined by commas.
 };
 
-// One HTTP/1 message as it arrives on a socket. Every function throws Error: kInvalidInput if the
+// One HTTP/1 message as it arrives on a stream. Every function throws Error: kInvalidInput if the
 // message is malformed, or what ReceiveSome does.
 class Incoming {
  public:
   enum class Kind : std::uint8_t { kRequest, kResponse };
 
-  // Reads the head. `received` is what has been taken from the socket already. `patience` is for
-  // each wait.
-  Incoming(Kind kind, int socket, std::string_view received, Duration patience);
+  // Reads the head. `received` is what has been taken from `stream` already, which must outlive
+  // this. `patience` is for each wait.
+  Incoming(Kind kind, Stream& stream, std::string_view received, Duration patience);
   ~Incoming();
 
   [[nodiscard]] const Head& head() const;

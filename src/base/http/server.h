@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -14,12 +15,17 @@ namespace foxtail::http {
 // client has gone.
 class Exchange {
  public:
-  Exchange(int socket, std::string_view received, Duration patience);
+  Exchange(Stream& stream, std::string_view received, Duration patience);
 
   [[nodiscard]] Incoming& request() { return request_; }
   [[nodiscard]] std::string client_address() const;
   [[nodiscard]] bool answered() const { return answered_; }
+  [[nodiscard]] bool encrypted() const { return stream_.encrypted(); }
 
+  // Adds a header to whichever answer is sent or begun later. A name may be repeated.
+  void AddHeader(const std::string& name, const std::string& value);
+
+  // Reads what is left of the request first; for a refusal (401, 403, 429), 1 MiB of it at most.
   void Send(int status, std::string_view content_type, std::string_view body,
             const Headers& headers = {});
 
@@ -33,12 +39,13 @@ class Exchange {
 
  private:
   std::string StartHead(int status, std::string_view content_type);
-  void DiscardBody();
+  void DiscardBody(std::size_t max_bytes);
   void SendChunk(std::string_view more, std::string_view ending);
 
-  int socket_;
+  Stream& stream_;
   Duration patience_;
   Incoming request_;
+  std::string added_headers_;
   std::string buffered_;
   bool answered_ = false;
   bool complete_ = false;
@@ -52,9 +59,10 @@ class Server {
   using Handler = std::function<void(Exchange&)>;
 
   // `patience` is for each wait on a client in the middle of an exchange. What `guard` refuses
-  // never reaches the handler.
+  // never reaches the handler. With `identity` it serves HTTPS alone.
   Server(FileDescriptor listener, Guard guard, const Clock& clock, std::size_t max_connections,
-         Duration patience, Handler handler);
+         Duration patience, Handler handler,
+         std::shared_ptr<const tls::Identity> identity = nullptr);
 
   // Ends connections that have been idle for the patience. Call it regularly.
   void Sweep() { connections_.EndStalledConnections(); }

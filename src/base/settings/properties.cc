@@ -21,19 +21,6 @@ constexpr std::string_view kBlanks = " \t\f";
   throw Error(ErrorKind::kInvalidInput, fmt::format("line {}: {}", line, why));
 }
 
-std::string ToUtf8(std::string_view bytes) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
-  const bool little_endian = bytes.starts_with("\xFF\xFE");
-  if (!little_endian && !bytes.starts_with("\xFE\xFF")) return std::string(bytes);
-  std::u16string units;
-  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    const auto high = static_cast<std::uint8_t>(bytes[little_endian ? i + 1 : i]);
-    const auto low = static_cast<std::uint8_t>(bytes[little_endian ? i : i + 1]);
-    units += static_cast<char16_t>(high << 8 | low);
-  }
-  return utf_to_utf<char>(units);
-}
-
 std::string_view SkipBlanks(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(kBlanks), text.size()));
 }
@@ -97,6 +84,19 @@ Property ParseEntry(std::string_view text, std::size_t line) {
 }
 
 }  // namespace
+
+std::string ToUtf8(std::string_view bytes) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
+  const bool little_endian = bytes.starts_with("\xFF\xFE");
+  if (!little_endian && !bytes.starts_with("\xFE\xFF")) return std::string(bytes);
+  std::u16string units;
+  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
+    const auto high = static_cast<std::uint8_t>(bytes[little_endian ? i + 1 : i]);
+    const auto low = static_cast<std::uint8_t>(bytes[little_endian ? i : i + 1]);
+    units += static_cast<char16_t>(high << 8 | low);
+  }
+  return utf_to_utf<char>(units);
+}
 
 std::vector<Property> ParseProperties(std::string_view bytes) {
   const std::string utf8 = ToUtf8(bytes);

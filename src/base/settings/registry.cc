@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t kMaxKeyBytes = 256;
 constexpr std::size_t kTypoEdits = 2;
 
-// A setting by which an administrator asks for protection that Foxtail does not have.
+// A setting by which an administrator asks for protection. Unless it is declared, and spelled
+// right, Foxtail would not provide that.
 struct Safeguard {
   std::string_view key;
   std::string_view harmless_values;  // Those that ask for none.
@@ -22,9 +23,12 @@ struct Safeguard {
 constexpr Safeguard kSafeguards[] = {
     {"foxtail.authentication", "none,nosasl"},
     {"foxtail.authentication.sasl.qop", "auth"},
+    {"foxtail.frontend.ssl.enabled", "false"},
     {"foxtail.frontend.thrift.binary.ssl.enabled", "false"},
+    {"foxtail.frontend.thrift.http.use.SSL", "false"},
     {"foxtail.server.redaction.regex", ""},
     {"foxtail.session.conf.advisor", ""},
+    {"foxtail.tls.enabled", "false"},
     {"hive.conf.hidden.list", ""},
     {"hive.conf.restricted.list", ""},
     {"hive.security.authorization.enabled", "false"},
@@ -54,7 +58,12 @@ bool WeakensSecurity(const std::string& key, std::string_view value) {
 }
 
 bool GuardsAccess(std::string_view declared_key) {
-  return declared_key.ends_with(".list") || declared_key.starts_with("foxtail.server.limit.");
+  constexpr std::string_view kFamilies[] = {"foxtail.access.", "foxtail.audit.",
+                                            "foxtail.authentication", "foxtail.server.limit.",
+                                            "foxtail.tls."};
+  return declared_key.ends_with(".list") || std::ranges::any_of(kFamilies, [&](auto family) {
+           return declared_key.starts_with(family);
+         });
 }
 
 // `key` with a misspelt "foxtail." or "kyuubi." put right.
@@ -190,7 +199,7 @@ bool LooksSecret(std::string_view key, std::string_view value) {
       return lower.find(hint) != std::string::npos;
     });
   };
-  return holds(key, {"secret", "passw", "pwd", "token", ".key", "credential"}) ||
+  return holds(key, {"secret", "passw", "pwd", "bindpw", "token", ".key", "credential"}) ||
          holds(value, {"secret=", "password=", "pwd=", "token=", "key="});
 }
 

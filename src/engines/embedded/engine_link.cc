@@ -34,14 +34,14 @@ void EngineLink::ReturnChannel(std::unique_ptr<Channel> channel) {
 }
 
 std::unique_ptr<Channel> EngineLink::NewChannel(const std::stop_token& stop, Duration patience) {
-  FileDescriptor socket = Connect(stop, patience);
-  auto protocol = protocols::FramedClientProtocol(socket.get(), patience);
-  return std::make_unique<Channel>(std::move(socket), wire::EngineClient(std::move(protocol)));
+  std::unique_ptr<Stream> stream = Connect(stop, patience);
+  auto protocol = protocols::FramedClientProtocol(*stream, patience);
+  return std::make_unique<Channel>(std::move(stream), wire::EngineClient(std::move(protocol)));
 }
 
 void EngineLink::Invoke(Channel& channel, const std::stop_token& stop, const Rpc& rpc) {
   try {
-    const std::stop_callback on_stop(stop, [&] { shutdown(channel.socket.get(), SHUT_RDWR); });
+    const std::stop_callback on_stop(stop, [&] { shutdown(channel.stream->socket(), SHUT_RDWR); });
     rpc(channel.client);
   } catch (const wire::Failure& failure) {
     throw Error::Sql(failure.sql_state, failure.message, failure.notes);

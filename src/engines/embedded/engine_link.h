@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/clock.h"
-#include "base/file_descriptor.h"
+#include "base/stream.h"
 #include "protocols/gen/Engine.h"
 
 namespace foxtail::engines::embedded {
@@ -18,7 +18,7 @@ namespace wire = foxtail::embedded;
 
 // One conversation with the engine. Destroying it cancels what it started.
 struct Channel {
-  FileDescriptor socket;
+  std::unique_ptr<Stream> stream;
   wire::EngineClient client;
 };
 
@@ -53,8 +53,9 @@ class EngineLink {
   [[noreturn]] void ThrowLost(const std::stop_token& stop, const std::string& symptom);
 
  private:
-  // A socket with the engine at its other end. A `patience` of zero leaves it to the link.
-  [[nodiscard]] virtual FileDescriptor Connect(const std::stop_token& stop, Duration patience) = 0;
+  // A stream with the engine at its other end. A `patience` of zero leaves it to the link.
+  [[nodiscard]] virtual std::unique_ptr<Stream> Connect(const std::stop_token& stop,
+                                                        Duration patience) = 0;
   // For the client of a call that broke off.
   [[nodiscard]] virtual std::string DescribeLoss(const std::string& symptom) = 0;
 

@@ -33,16 +33,14 @@ EngineProcess::EngineProcess(Command command, std::filesystem::path scratch,
       lifeline_(std::move(lifeline.first)),
       child_(WithLifeline(command_, lifeline.second)) {}
 
-void EngineProcess::HandOver(const FileDescriptor& socket) {
-  SendDescriptor(lifeline_.get(), socket.get(), kMoment);
-}
+void EngineProcess::HandOver(int socket) { SendDescriptor(lifeline_.get(), socket, kMoment); }
 
-FileDescriptor EngineProcess::Connect(const std::stop_token& stop, Duration patience) {
+std::unique_ptr<Stream> EngineProcess::Connect(const std::stop_token& stop, Duration patience) {
   auto [ours, theirs] = SocketPair();
   while (true) {
     try {
-      HandOver(theirs);
-      return std::move(ours);
+      HandOver(theirs.get());
+      return PlainStream(std::move(ours));
     } catch (const Error& error) {
       const bool stalled = error.kind() == ErrorKind::kTimedOut;
       if (stalled && patience != Duration::zero()) throw;

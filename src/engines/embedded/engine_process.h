@@ -17,7 +17,7 @@ class EngineProcess final : public EngineLink {
 
   // Makes a connection one of the engine's channels. Throws Error if the engine does not take it
   // within a moment.
-  void HandOver(const FileDescriptor& socket);
+  void HandOver(int socket);
 
   [[nodiscard]] pid_t pid() const { return child_.pid(); }
   [[nodiscard]] std::optional<std::string> Ending() override { return child_.AwaitExit({}); }
@@ -31,7 +31,8 @@ class EngineProcess final : public EngineLink {
   EngineProcess(Command command, std::filesystem::path scratch,
                 std::pair<FileDescriptor, FileDescriptor> lifeline);
 
-  [[nodiscard]] FileDescriptor Connect(const std::stop_token& stop, Duration patience) override;
+  [[nodiscard]] std::unique_ptr<Stream> Connect(const std::stop_token& stop,
+                                                Duration patience) override;
   [[nodiscard]] std::string DescribeLoss(const std::string& symptom) override;
 
   const Command command_;

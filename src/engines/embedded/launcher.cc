@@ -9,10 +9,12 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/machine.h"
+#include "base/tls/context.h"
 #include "engines/embedded/embedded_engine.h"
 #include "engines/embedded/lending.h"
 #include "engines/embedded/settings.h"
 #include "engines/engine_log.h"
+#include "engines/settings.h"
 
 namespace foxtail::engines::embedded {
 namespace {
@@ -34,11 +36,15 @@ std::vector<std::string> EngineEnvironment(const metadata::CatalogAccess& catalo
 
 class EmbeddedLauncher final : public Launcher {
  public:
-  EmbeddedLauncher(Folders folders, std::function<WarehouseLocation()> warehouse, std::string host)
-      : folders_(std::move(folders)), warehouse_(std::move(warehouse)), host_(std::move(host)) {}
+  EmbeddedLauncher(Folders folders, std::function<WarehouseLocation()> warehouse,
+                   const Settings& settings)
+      : folders_(std::move(folders)),
+        warehouse_(std::move(warehouse)),
+        host_(kRegistrationHost.Get(settings)),
+        encrypted_(tls::Enabled(settings)) {}
 
   std::shared_ptr<Engine> Borrow(const std::string& contact, const std::stop_token& stop) override {
-    return BorrowEngine(contact, stop);
+    return BorrowEngine(contact, encrypted_, stop);
   }
 
   std::shared_ptr<Engine> Launch(const LaunchRequest& request,
@@ -65,7 +71,7 @@ class EmbeddedLauncher final : public Launcher {
  private:
   Lender& SharedLender() {
     const std::scoped_lock lock(mutex_);
-    return lender_ ? *lender_ : lender_.emplace(host_);
+    return lender_ ? *lender_ : lender_.emplace(host_, encrypted_);
   }
 
   [[nodiscard]] std::shared_ptr<EngineProcess> Spawn(const LaunchRequest& request,
@@ -105,6 +111,7 @@ class EmbeddedLauncher final : public Launcher {
   const Folders folders_;
   const std::function<WarehouseLocation()> warehouse_;
   const std::string host_;
+  const bool encrypted_;
   std::mutex mutex_;
   std::optional<Lender> lender_;  // Only a gateway that shares its engines listens.
 };
@@ -113,9 +120,8 @@ class EmbeddedLauncher final : public Launcher {
 
 std::shared_ptr<Launcher> MakeLauncher(Folders folders,
                                        std::function<WarehouseLocation()> warehouse,
-                                       std::string host) {
-  return std::make_shared<EmbeddedLauncher>(std::move(folders), std::move(warehouse),
-                                            std::move(host));
+                                       const Settings& settings) {
+  return std::make_shared<EmbeddedLauncher>(std::move(folders), std::move(warehouse), settings);
 }
 
 }  // namespace foxtail::engines::embedded

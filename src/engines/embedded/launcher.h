@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
-#include <string>
 
 #include "engines/embedded/warehouse_location.h"
 #include "engines/engine.h"
@@ -20,9 +19,9 @@ struct Folders {
 };
 
 // Starts DuckDB engines as children of this process. They exit when it does, however it ends.
-// `warehouse` is asked at each launch. Other gateways reach the engines at `host`.
+// `warehouse` is asked at each launch. `settings` are the gateway's.
 [[nodiscard]] std::shared_ptr<Launcher> MakeLauncher(Folders folders,
                                                      std::function<WarehouseLocation()> warehouse,
-                                                     std::string host);
+                                                     const Settings& settings);
 
 }  // namespace foxtail::engines::embedded

@@ -2,13 +2,16 @@ include(metastore.cmake)
 
 foxtail_library(foxtail_spark_adapter
   SOURCES
-    allowed_files.cc class_archives.cc client_policy.cc execution.cc facilities.cc installation.cc
-    launcher.cc link.cc log_causes.cc registrar.cc result_batch.cc spark_engine.cc spark_session.cc
-    statement_text.cc submission.cc warm_up.cc
+    allowed_files.cc class_archives.cc client_policy.cc delegation.cc execution.cc facilities.cc
+    impersonation.cc installation.cc launcher.cc link.cc log_causes.cc registrar.cc result_batch.cc
+    spark_engine.cc spark_session.cc statement_text.cc submission.cc submission_encryption.cc
+    token_fetch.cc warm_up.cc
   DEPS
-    foxtail_cluster foxtail_engines foxtail_grpc foxtail_metadata foxtail_spark_connect_idl
-    foxtail_spark_metastore nlohmann_json::nlohmann_json)
+    foxtail_authority foxtail_cluster foxtail_engines foxtail_grpc foxtail_kerberos foxtail_metadata
+    foxtail_spark_connect_idl foxtail_spark_metastore nlohmann_json::nlohmann_json)
 
 foxtail_test(spark_adapter_test
-  SOURCES client_policy_test.cc engine_output_test.cc registrar_test.cc submission_test.cc
+  SOURCES
+    client_policy_test.cc delegation_test.cc engine_output_test.cc registrar_test.cc
+    submission_test.cc
   DEPS foxtail_spark_adapter)

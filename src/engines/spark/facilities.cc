@@ -5,7 +5,9 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/tls/context.h"
 #include "engines/spark/settings.h"
+#include "security/settings.h"
 
 namespace foxtail::engines::spark {
 namespace {
@@ -13,7 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path ClassFolder(const Settings& settings) {
-  if (!kClassSharing.Get(settings)) return {};
+  // The gateway must not load what a JVM of another account has recorded.
+  if (!kClassSharing.Get(settings) || !security::kEngineAccount.Get(settings).empty()) return {};
   if (const std::string given = kClassFolder.Get(settings); !given.empty())
     return fs::absolute(given);
   for (const auto& [variable, below] :
@@ -56,7 +59,9 @@ Metastore& Facilities::SharedMetastore(const Installation& spark) {
                          .log_file = folders_.logs.parent_path() / "metastore.log",
                          .java = spark.java,
                          .class_path = jvm.class_path + ':' + Jar("spark-engine").string(),
-                         .jvm_options = [this, jvm] { return archives_.OptionsFor(jvm); }});
+                         .jvm_options = [this, jvm] { return archives_.OptionsFor(jvm); },
+                         .encrypted = tls::Enabled(settings_),
+                         .account = impersonation_.CommonAccount()});
 }
 
 std::optional<std::string> Facilities::MetastoreFailure() {

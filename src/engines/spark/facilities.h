@@ -6,6 +6,7 @@
 #include <string>
 
 #include "engines/spark/class_archives.h"
+#include "engines/spark/impersonation.h"
 #include "engines/spark/installation.h"
 #include "engines/spark/metastore.h"
 #include "metadata/database.h"
@@ -31,6 +32,7 @@ class Facilities {
   [[nodiscard]] const Folders& folders() const { return folders_; }
   [[nodiscard]] const Environment& environment() const { return environment_; }
   [[nodiscard]] ClassArchives& archives() { return archives_; }
+  [[nodiscard]] Impersonation& impersonation() { return impersonation_; }
 
   // One of ours, such as "connector".
   [[nodiscard]] static std::filesystem::path Jar(const std::string& name);
@@ -48,6 +50,7 @@ class Facilities {
   const Folders folders_;
   const Environment environment_ = EngineEnvironment();
   ClassArchives archives_;
+  Impersonation impersonation_{settings_, folders_.conf.parent_path(), folders_.state};
 
   std::mutex mutex_;
   std::optional<Metastore> metastore_;

@@ -11,8 +11,11 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "base/thread_pool.h"
+#include "base/tls/context.h"
+#include "engines/embedded/settings.h"
 #include "engines/engine_log.h"
 #include "engines/settings.h"
+#include "engines/spark/acting_settings.h"
 #include "engines/spark/client_policy.h"
 #include "engines/spark/log_causes.h"
 #include "engines/spark/registrar.h"
@@ -20,6 +23,7 @@
 #include "engines/spark/submission.h"
 #include "engines/spark/warm_up.h"
 #include "metadata/engine_records.h"
+#include "security/settings.h"
 
 namespace foxtail::engines::spark {
 namespace {
@@ -64,6 +68,10 @@ class SparkLauncher final : public Launcher {
     std::ignore = ClientLaunchProperties(settings, defaults);
   }
 
+  void CheckConfined(const Settings& settings, const Settings& defaults) const override {
+    CheckConfinedLaunch(settings, defaults);
+  }
+
   std::shared_ptr<Engine> Launch(const LaunchRequest& request,
                                  const std::stop_token& stop) override {
     // One user's own defaults, which may be credentials, stay out of an engine that others use.
@@ -71,6 +79,7 @@ class SparkLauncher final : public Launcher {
     const Settings& administered = personal ? request.defaults : settings_;
     const Installation spark = FindInstallation(administered, environment_, ProgramFolder());
     Submission submission(spark, request, administered, folders_.conf);
+    submission.CheckEncryption();
     submission.CheckMaster();
     const fs::path local_scratch = submission.runs_locally() ? ScratchOf(request.id) : fs::path();
 
@@ -118,12 +127,24 @@ class SparkLauncher final : public Launcher {
  private:
   [[nodiscard]] fs::path ScratchOf(const std::string& id) const { return folders_.scratch / id; }
 
+  // What two gateways must have in common to use the same engine.
   [[nodiscard]] std::string Build() const {
     constexpr std::size_t kMaxJarBytes = std::size_t{64} << 20;
     std::string jars;
     for (const fs::path& jar : {jar_, accelerator_, connector_})
       jars += ReadFile(jar, kMaxJarBytes);
-    return fmt::format("{:016x}", std::hash<std::string>()(jars));
+    return fmt::format("{:016x} {} {} {}", std::hash<std::string>()(jars), encrypted_,
+                       acts_for_users_, security::kEngineAccount.Get(settings_));
+  }
+
+  // With a keytab, Hadoop would take every user's engine for that one principal.
+  [[nodiscard]] bool HasOwnKeytab(const Submission& submission, const EngineKey& key) const {
+    if (submission.Get("spark.kerberos.keytab").empty()) return false;
+    if (!acts_for_users_ || key.owner.empty()) return true;
+    throw Error(ErrorKind::kDenied,
+                fmt::format("With spark.kerberos.keytab, the engine would not act as its user. "
+                            "Remove that setting, or set {}=false",
+                            kDoAs.key()));
   }
 
   // Starts with the build, and ends with the metastore's address if the engine uses ours.
@@ -141,17 +162,21 @@ class SparkLauncher final : public Launcher {
     if (submission.needs_metastore()) {
       const Metastore& metastore = facilities_.SharedMetastore(spark);
       metastore_uri = metastore.uri();
-      submission.UseMetastore(metastore_uri, metastore.warehouse());
+      submission.UseMetastore(metastore);
     }
     if (local_driver)
       submission.AddJavaOptions(
           archives_.OptionsFor({"engine", spark.java, submission.class_path()}));
     if (local_driver) submission.UseDataFolder(folders_.data, scratch);
+    // No access rule on a path opens these.
+    submission.Set("spark.foxtail.data.home", folders_.state.parent_path());
+    submission.Set("spark.foxtail.data.warehouse", embedded::kWarehouseFolder.Get(settings_));
     Registrar& registrar = SharedRegistrar();
     Registrar::Ticket ticket(registrar, OrphanTime(request));
     submission.Set("spark.foxtail.gateway.host", registrar.endpoint().host);
     submission.Set("spark.foxtail.gateway.port", std::to_string(registrar.endpoint().port));
     submission.Set("spark.foxtail.gateway.token", ticket.token());
+    submission.Set("spark.foxtail.gateway.certificate", registrar.certificate());
 
     const EngineKey& key = request.key;
     EngineRecord record{request.id,
@@ -165,9 +190,12 @@ class SparkLauncher final : public Launcher {
                         ""};
     std::shared_ptr<LocalApplication> application;
     try {
+      const bool has_own_keytab = HasOwnKeytab(submission, key);
       Command command = std::move(submission).Prepare(jar_, scratch, environment_);
       command.output_file = NewEngineLog(folders_.logs, request.id);
       command.working_folder = facilities_.WorkingFolder();
+      facilities_.impersonation().Apply({key.owner, !key.personal(), has_own_keytab, scratch},
+                                        command, stop);
       application = std::make_shared<LocalApplication>(command);
       record.application = application->identity();
       metadata::SaveEngine(database_, record);
@@ -200,16 +228,21 @@ class SparkLauncher final : public Launcher {
                   .uri()
             : "";
     if (record.setup != Setup(uri))
-      refuse("Foxtail's version, its data folder or its metastore has changed");
+      refuse(
+          "Foxtail's version, its data folder, its metastore or its security settings have "
+          "changed");
   }
 
   std::shared_ptr<Engine> Attach(const EngineRecord& record,
                                  std::shared_ptr<LocalApplication> driver) {
-    return AttachEngine(record.registration, record.setup.substr(0, record.setup.find('\n')),
-                        {.driver = std::move(driver),
-                         .log_file = folders_.logs / (record.id + ".log"),
-                         .metastore_failure = [this] { return facilities_.MetastoreFailure(); }},
-                        [this, id = record.id] { CleanUp(id); });
+    auto engine =
+        AttachEngine(record.registration, record.setup.substr(0, record.setup.find('\n')),
+                     {.driver = std::move(driver),
+                      .log_file = folders_.logs / (record.id + ".log"),
+                      .metastore_failure = [this] { return facilities_.MetastoreFailure(); }},
+                     [this, id = record.id] { CleanUp(id); });
+    facilities_.impersonation().Follow(record.owner, engine);
+    return engine;
   }
 
   void CleanUp(const std::string& id) {
@@ -220,12 +253,15 @@ class SparkLauncher final : public Launcher {
 
   Registrar& SharedRegistrar() {
     const std::scoped_lock lock(mutex_);
-    return registrar_ ? *registrar_ : registrar_.emplace(kRegistrationHost.Get(settings_));
+    return registrar_ ? *registrar_
+                      : registrar_.emplace(kRegistrationHost.Get(settings_), encrypted_);
   }
 
   Facilities& facilities_;
   metadata::Database& database_ = facilities_.database();
   const Settings& settings_ = facilities_.settings();
+  const bool encrypted_ = tls::Enabled(settings_);
+  const bool acts_for_users_ = security::Authenticates(settings_) && kDoAs.Get(settings_);
   const Folders& folders_ = facilities_.folders();
   const Environment& environment_ = facilities_.environment();
   ClassArchives& archives_ = facilities_.archives();

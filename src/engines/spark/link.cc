@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "engines/spark/log_causes.h"
+#include "engines/spark/registrar.h"
 #include "google/rpc/error_details.pb.h"
 #include "google/rpc/status.pb.h"
 
@@ -38,7 +39,7 @@ Error SqlError(const protocols::GrpcStatus& status) {
 
 Link::Link(Options options)
     : options_(std::move(options)),
-      channel_(options_.endpoint, options_.secret),
+      channel_(options_.endpoint, options_.secret, options_.trust, Registrar::kServerName),
       attachment_(channel_.Start("/foxtail.Engine/Attach")),
       watcher_([this] { Watch(); }) {}
 
@@ -102,9 +103,11 @@ std::optional<std::string> Link::Ending() {
   return ending_;
 }
 
-void Link::Ping() const {
-  const auto call = channel_.Start("/foxtail.Engine/Ping", 3 * kTimeToExit);
-  call->Write("{}", true);
+void Link::Ping() const { Tell("/foxtail.Engine/Ping", "{}"); }
+
+void Link::Tell(const std::string& method, std::string request) const {
+  const auto call = channel_.Start(method, 3 * kTimeToExit);
+  call->Write(std::move(request), true);
   std::ignore = call->Read();
   if (const protocols::GrpcStatus status = call->Finish(); !status.ok()) {
     throw Error(ErrorKind::kUnavailable, fmt::format("It is out of reach ({})", status.message));

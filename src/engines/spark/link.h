@@ -17,7 +17,9 @@
 //
 //   foxtail.Engine/Attach   Stays open. With none open, the engine counts down to its exit.
 //   foxtail.Engine/Session  Opens a session, replies once, and closes it when the call ends.
+//   foxtail.Engine/Rules    Gives an open session its user's access rules.
 //   foxtail.Engine/Ping
+//   foxtail.Engine/Tokens   Replaces its Hadoop delegation tokens.
 //   foxtail.Engine/Stop
 //
 // All else is a command extension of Spark Connect's ExecutePlan, which lasts as long as its call.
@@ -30,6 +32,7 @@ class Link {
   struct Options {
     Endpoint endpoint;
     std::string secret;
+    std::shared_ptr<const tls::Trust> trust;            // Null without TLS.
     std::shared_ptr<cluster::LocalApplication> driver;  // Null if it runs elsewhere.
     std::filesystem::path log_file;                     // Empty if another gateway has it.
     // Why the metastore that we run for it cannot serve, if it cannot.
@@ -53,6 +56,8 @@ class Link {
   [[nodiscard]] std::optional<std::string> Ending();
   // Throws Error unless it answers within a few seconds.
   void Ping() const;
+  // A call with no reply, which must end within those seconds too.
+  void Tell(const std::string& method, std::string request) const;
   // Lets it run on without this gateway.
   void Detach() { attachment_->Cancel(); }
   // Asks it to leave, and kills it if it does not.

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -23,6 +24,8 @@
 #include "base/log.h"
 #include "base/sockets.h"
 #include "base/text.h"
+#include "base/tls/certificates.h"
+#include "base/tls/context.h"
 #include "metadata/properties.h"
 
 namespace foxtail::engines::spark {
@@ -34,6 +37,7 @@ using std::chrono::steady_clock;
 constexpr int kFormatVersion = 1;
 constexpr const char* kPortProperty = "spark.metastore.port";
 constexpr const char* kHost = "127.0.0.1";
+constexpr const char* kFolders[] = {"metastore", "warehouse", "catalog"};
 constexpr Duration kTick{50};
 constexpr Duration kPortPatience{3'000};
 constexpr Duration kStartPatience{180'000};
@@ -71,7 +75,7 @@ void PrepareFolder(const fs::path& folder) {
                             "newer Foxtail",
                             folder.string(), *version, kFormatVersion));
   }
-  for (const char* name : {"metastore", "warehouse", "catalog"}) CreatePrivateFolder(folder / name);
+  for (const char* name : kFolders) CreatePrivateFolder(folder / name);
 }
 
 // The JVM of a gateway that was killed holds the port for a moment longer.
@@ -105,6 +109,14 @@ FileDescriptor Listen(metadata::Database& database) {
   return listener;
 }
 
+// It lasts, because engines and jobs that trust it outlive the gateway.
+tls::KeyPair KeptKeyPair(metadata::Database& database) {
+  const tls::KeyPair fresh = tls::KeyPair::SelfSigned(kHost);
+  const std::string kept =
+      metadata::SettleProperty(database, "spark.metastore.identity", fresh.chain + fresh.key);
+  return {tls::CertificatesIn(kept, ""), tls::KeyIn(kept, "")};
+}
+
 std::uintmax_t SizeOf(const fs::path& file) {
   std::error_code failure;
   const std::uintmax_t size = fs::file_size(file, failure);
@@ -127,7 +139,8 @@ struct Metastore::State {
     return {.program = options.java,
             .arguments = std::move(arguments),
             // Hadoop runs chmod, and the locale decides how Java spells file names.
-            .environment = {"PATH=/usr/bin:/bin", "LC_ALL=C.UTF-8"},
+            .environment = {"PATH=/usr/bin:/bin", "LC_ALL=C.UTF-8",
+                            "FOXTAIL_CERTIFICATE=" + identity.chain, "FOXTAIL_KEY=" + identity.key},
             .output_file = options.log_file,
             .working_folder = options.folder / "metastore",
             .descriptor_0 = listener.get(),
@@ -146,7 +159,9 @@ struct Metastore::State {
     if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error::FromErrno("Cannot create a pipe");
     const FileDescriptor its_end(ends[0]);
     FileDescriptor lifeline(ends[1]);
-    ChildProcess jvm(JvmCommand(its_end.get()));
+    fchmod(its_end.get(), 0444);  // Java opens it anew, perhaps as another account.
+    const Command command = JvmCommand(its_end.get());
+    ChildProcess jvm(options.account ? options.account->Running(command) : command);
 
     const TimePoint deadline = steady_clock::now() + kStartPatience;
     bool ready = false;
@@ -213,6 +228,7 @@ struct Metastore::State {
   Options options;
   FileDescriptor listener;
   std::string uri;
+  tls::KeyPair identity;  // Empty without TLS.
   std::atomic<bool> stopping{false};
   std::mutex mutex;
   std::optional<std::string> failure;  // Guarded by `mutex`.
@@ -223,7 +239,11 @@ Metastore::Metastore(metadata::Database& database, Options options)
     : state_(std::make_unique<State>()) {
   options.folder = fs::absolute(options.folder);
   PrepareFolder(options.folder);
+  for (const char* name : kFolders) {
+    if (options.account) options.account->Give(options.folder / name);
+  }
   CreatePrivateFolder(fs::absolute(options.log_file).parent_path());
+  if (options.encrypted) state_->identity = KeptKeyPair(database);
   state_->options = std::move(options);
   state_->listener = Listen(database);
   state_->uri = "thrift://" + LocalEndpoint(state_->listener.get()).ToString();
@@ -236,6 +256,8 @@ Metastore::~Metastore() {
 }
 
 const std::string& Metastore::uri() const { return state_->uri; }
+
+const std::string& Metastore::certificate() const { return state_->identity.chain; }
 
 fs::path Metastore::warehouse() const { return state_->options.folder / "warehouse"; }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/account.h"
 #include "metadata/database.h"
 
 namespace foxtail::engines::spark {
@@ -22,6 +23,8 @@ class Metastore {
     std::filesystem::path java;
     std::string class_path;
     std::function<std::vector<std::string>()> jvm_options;  // Asked at each start of the JVM.
+    bool encrypted = false;  // With a key of its own, which `database` remembers too.
+    std::optional<cluster::Account> account;  // To run as, and to own its folders.
   };
 
   // Listens at once, so engines may connect before the JVM is ready. Starts the JVM again if it
@@ -32,6 +35,8 @@ class Metastore {
 
   // For hive.metastore.uris.
   [[nodiscard]] const std::string& uri() const;
+  // As PEM. Empty without TLS.
+  [[nodiscard]] const std::string& certificate() const;
   [[nodiscard]] std::filesystem::path warehouse() const;
 
   // Why it cannot serve, with the end of its log, if its latest start has failed.

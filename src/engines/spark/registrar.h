@@ -7,13 +7,21 @@
 #include <string>
 
 #include "base/clock.h"
+#include "base/tls/context.h"
 #include "protocols/grpc_call.h"
 
 namespace foxtail::engines::spark {
 
 // Where a new engine says how it is reached. Thread-safe.
+//
+// Under TLS the registrar has a key of its own, and an engine is launched with its certificate. The
+// engine first calls foxtail.Gateway/Identity, for a key that is made for it and kept nowhere else.
+// That key's certificate is added to the registration, and is all that a Link then trusts.
 class Registrar {
  public:
+  // The name in each of those certificates.
+  static constexpr const char* kServerName = "foxtail.invalid";
+
   // Admits one registration, while it lives. Must not outlive the registrar.
   class Ticket {
    public:
@@ -33,17 +41,24 @@ class Registrar {
     Registrar& registrar_;
     const std::string token_;
     const std::optional<Duration> orphan_time_;
+    std::string certificate_;
     std::optional<std::string> registration_;
   };
 
   // Listens on a free port. Throws Error.
-  explicit Registrar(const std::string& host);
+  Registrar(const std::string& host, bool encrypted);
 
   [[nodiscard]] const Endpoint& endpoint() const { return server_.endpoint(); }
+  // As PEM. Empty without TLS.
+  [[nodiscard]] const std::string& certificate() const { return own_.chain; }
 
  private:
-  protocols::GrpcStatus Register(protocols::GrpcServerCall& call);
+  protocols::GrpcStatus Serve(protocols::GrpcServerCall& call);
+  // These give the reply, or none if no ticket allows the call.
+  [[nodiscard]] std::optional<std::string> Identify(const std::string& message);
+  [[nodiscard]] std::optional<std::string> Register(const std::string& message);
 
+  const tls::KeyPair own_;
   std::mutex mutex_;
   std::condition_variable registered_;
   std::map<std::string, Ticket*> tickets_;

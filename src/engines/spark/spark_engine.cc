@@ -5,6 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "base/hex.h"
+#include "base/tls/context.h"
 #include "engines/spark/spark_session.h"
 
 namespace foxtail::engines::spark {
@@ -29,6 +31,10 @@ class SparkEngine final : public Engine {
     return OpenSparkSession(link_, spec, call);
   }
 
+  void GiveTokens(const std::string& file) override {
+    link_->Tell("/foxtail.Engine/Tokens", nlohmann::json{{"tokens", ToHex(file)}}.dump());
+  }
+
   void Stop() override {
     if (contact_.empty()) return link_->Detach();
     link_->Stop();
@@ -47,6 +53,9 @@ EngineInfo ReadRegistration(std::string_view registration, Link::Options& link) 
     const auto message = nlohmann::json::parse(registration);
     link.endpoint = {message.at("host"), message.at("port")};
     link.secret = message.at("secret");
+    if (message.contains("certificate")) {
+      link.trust = tls::Trust::FromPem(message.at("certificate").get<std::string>());
+    }
     return {.product = "Spark SQL",
             .version = message.at("version"),
             .instance = fmt::format("{} at {}", message.at("application").get<std::string>(),
@@ -68,7 +77,8 @@ std::shared_ptr<Engine> AttachEngine(const std::string& registration, const std:
 
 std::shared_ptr<Engine> BorrowEngine(const std::string& contact, const std::string& build) {
   if (!contact.starts_with(build + '\n')) {
-    throw Error(ErrorKind::kUnavailable, "Another version of Foxtail runs it");
+    throw Error(ErrorKind::kUnavailable,
+                "Another version of Foxtail runs it, or a gateway with other security settings");
   }
   Link::Options options{.metastore_failure = [] { return std::nullopt; }};
   EngineInfo info = ReadRegistration(std::string_view(contact).substr(build.size()), options);

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/sockets.h"
+#include "base/tls/context.h"
 #include "engines/spark/allowed_files.h"
 #include "engines/spark/client_policy.h"
 #include "engines/spark/settings.h"
@@ -87,7 +88,8 @@ Submission::Submission(Installation spark, const Properties& our_defaults,
     : spark_(std::move(spark)),
       properties_{{"spark.master", "local[*]"},
                   {"spark.ui.port", "0"},
-                  {"spark.ui.showConsoleProgress", "false"}} {
+                  {"spark.ui.showConsoleProgress", "false"}},
+      encrypted_(tls::Enabled(administered)) {
   for (const auto& [key, value] : our_defaults) Set(key, value);
   for (const auto& [key, value] : spark_.defaults) Set(key, value);
   for (const auto& [key, value] : administered) {
@@ -158,12 +160,13 @@ bool Submission::needs_metastore() const {
          !Mentions("hive.metastore.client.factory.class") && !Mentions("xi:include");
 }
 
-void Submission::UseMetastore(const std::string& uri, const fs::path& warehouse) {
-  Set("spark.hadoop.hive.metastore.uris", uri);
+void Submission::UseMetastore(const Metastore& metastore) {
+  Set("spark.hadoop.hive.metastore.uris", metastore.uri());
+  metastore_certificate_ = metastore.certificate();
   properties_.emplace("spark.sql.sources.commitProtocolClass",
                       "foxtail.spark.engine.SeparateCommits");
   if (!Mentions("hive.metastore.warehouse.dir")) {
-    properties_.emplace("spark.sql.warehouse.dir", warehouse);
+    properties_.emplace("spark.sql.warehouse.dir", metastore.warehouse());
   }
 }
 
@@ -258,7 +261,9 @@ Command Submission::Prepare(const fs::path& jar, const fs::path& scratch,
 
 Command Submission::PrepareFor(const std::vector<std::string>& application, const fs::path& scratch,
                                Environment environment) && {
+  CheckEncryption();
   CreatePrivateFolder(Get("spark.foxtail.data.folder").empty() ? scratch : scratch / "data");
+  if (encrypted_) Encrypt(scratch);
   if (!hive_site_.empty()) {
     // A copy, since the gateway's conf folder holds more than engines should see.
     CreatePrivateFolder(scratch / "conf");

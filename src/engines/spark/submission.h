@@ -9,6 +9,7 @@
 #include "base/sockets.h"
 #include "engines/engine.h"
 #include "engines/spark/installation.h"
+#include "engines/spark/metastore.h"
 
 namespace foxtail::engines::spark {
 
@@ -41,7 +42,7 @@ class Submission {
   [[nodiscard]] bool has_local_driver() const;
   // Whether nothing says where tables are kept.
   [[nodiscard]] bool needs_metastore() const;
-  void UseMetastore(const std::string& uri, const std::filesystem::path& warehouse);
+  void UseMetastore(const Metastore& metastore);
   // These add to the jars, plugins and catalogs that are set. A session may still switch the
   // accelerator off.
   void UseAccelerator(const std::filesystem::path& jar);
@@ -60,6 +61,8 @@ class Submission {
   [[nodiscard]] std::vector<Endpoint> StandaloneMasters() const;
   // Spark tries an absent standalone master for a minute.
   void CheckMaster() const;
+  // With TLS on, refuses a cluster whose traffic would be in the clear. Preparing does so too.
+  void CheckEncryption() const;
 
   // These write their files into `scratch`. No setting appears on the command line. The first is
   // for an engine; `application` is what follows the settings on the command line.
@@ -71,12 +74,18 @@ class Submission {
 
  private:
   [[nodiscard]] bool Mentions(std::string_view hive_key) const;
+  [[nodiscard]] bool IsOn(const std::string& key) const;
+  [[nodiscard]] bool is_one_process() const;
+  // Leaves Spark no listener in the clear.
+  void Encrypt(const std::filesystem::path& scratch);
 
   Installation spark_;
   Properties properties_;
   std::vector<std::string> label_;
   std::filesystem::path hive_site_;  // Empty if there is none.
   std::string hive_site_text_;
+  bool encrypted_ = false;
+  std::string metastore_certificate_;
 };
 
 }  // namespace foxtail::engines::spark

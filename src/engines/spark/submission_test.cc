@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "base/error_testing.h"
 #include "base/files.h"
 #include "base/settings/properties.h"
 
@@ -45,6 +46,15 @@ TEST_F(SubmissionTest, TheAcceleratorJoinsOtherPluginsAndJarsOnce) {
   EXPECT_EQ(submission.Get("spark.plugins"), "their.Plugin,foxtail.spark.FoxtailPlugin");
   EXPECT_EQ(submission.Get("spark.jars"),
             "/udf.jar,file:/my%20jars%2C%20too/foxtail-accelerator.jar");
+}
+
+TEST_F(SubmissionTest, UnderTlsAClusterMustEncryptItsOwnTraffic) {
+  Settings settings{{"foxtail.tls.enabled", "true"}, {"spark.master", "spark://master:7077"}};
+  EXPECT_THAT([&] { Make(settings).CheckEncryption(); }, FailsWith("would be in the clear"));
+  settings.insert({{"spark.authenticate", "true"}, {"spark.network.crypto.enabled", "true"}});
+  EXPECT_NO_THROW(Make(settings).CheckEncryption());
+  settings.emplace("spark.submit.deployMode", "cluster");
+  EXPECT_THAT([&] { Make(settings).CheckEncryption(); }, FailsWith("REST server"));
 }
 
 TEST_F(SubmissionTest, OurMetastoreServesUnlessAnotherIsNamed) {

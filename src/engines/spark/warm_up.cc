@@ -14,7 +14,7 @@ void WarmUp(Engine& engine, const LaunchRequest& request, const std::filesystem:
   std::vector<std::string> statements = {"SELECT 1", "USE spark_catalog.default",
                                          "SHOW TABLES LIKE 'none'"};
   if (!scratch.empty()) {
-    const std::string folder = QuoteHiveString("file:" + (scratch / "warm-up").string());
+    const std::string folder = QuoteHiveString("file:" + (scratch / "tmp/warm-up").string());
     statements.push_back(fmt::format(
         "INSERT OVERWRITE DIRECTORY {} USING parquet SELECT id, string(id % 7) AS s, "
         "CAST(id AS DECIMAL(12,2)) AS n, current_date() AS d, now() AS t FROM range(1000)",

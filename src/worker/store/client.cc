@@ -17,6 +17,7 @@
 #include "base/http/client.h"
 #include "base/http/target.h"
 #include "base/text.h"
+#include "base/tls/context.h"
 #include "worker/errors.h"
 
 namespace foxtail::worker {
@@ -130,7 +131,7 @@ class StoreClient::Answer final : public StoreRows {
                                 .headers = {{"Authorization", "Bearer " + client.token_}},
                                 .body = body};
     Explaining("cannot be reached", [&] {
-      call_.emplace(client.endpoint_, request, patience, stop_);
+      call_.emplace(client.endpoint_, request, patience, stop_, client.trust_);
       status_ = call_->response().head().status;
     });
   }
@@ -205,7 +206,8 @@ class StoreClient::Answer final : public StoreRows {
   std::deque<BatchPtr> ahead_;
 };
 
-StoreClient::StoreClient(const std::string& address, std::string token) : token_(std::move(token)) {
+StoreClient::StoreClient(const std::string& address, std::string token, const std::string& trusted)
+    : token_(std::move(token)), trust_(trusted.empty() ? nullptr : tls::Trust::FromPem(trusted)) {
   const std::size_t colon = address.rfind(':');
   const char* end = address.data() + address.size();
   if (colon == std::string::npos ||

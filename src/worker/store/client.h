@@ -10,6 +10,7 @@
 
 #include "base/arrow_support.h"
 #include "base/sockets.h"
+#include "base/stream.h"
 #include "worker/store/filter.h"
 
 namespace foxtail::worker {
@@ -45,8 +46,8 @@ class StoreRows {
 // a SQL client and never holds the token. Thread-safe.
 class StoreClient {
  public:
-  // `address` is "host:port". Makes no request.
-  StoreClient(const std::string& address, std::string token);
+  // `address` is "host:port". `trusted` is PEM, or empty if the store has no TLS. Makes no request.
+  StoreClient(const std::string& address, std::string token, const std::string& trusted = {});
 
   // Those that the user may read. Gives up sooner than the other calls.
   [[nodiscard]] std::vector<std::string> Tables(const std::stop_token& stop) const;
@@ -67,6 +68,7 @@ class StoreClient {
 
   Endpoint endpoint_;
   std::string token_;
+  std::shared_ptr<const tls::Trust> trust_;
 };
 
 }  // namespace foxtail::worker

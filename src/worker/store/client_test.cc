@@ -38,9 +38,9 @@ std::int64_t CountRows(std::string_view answer) {
   const std::jthread store([&] {
     pollfd waiting{.fd = listener.get(), .events = POLLIN};
     poll(&waiting, 1, -1);
-    const FileDescriptor peer(accept(listener.get(), nullptr, nullptr));
-    http::Incoming(http::Incoming::Kind::kRequest, peer.get(), "", {}).ReadAll(1000);
-    SendAll(peer.get(), {answer});
+    const auto peer = PlainStream(FileDescriptor(accept(listener.get(), nullptr, nullptr)));
+    http::Incoming(http::Incoming::Kind::kRequest, *peer, "", {}).ReadAll(1000);
+    peer->Send({answer}, {});
   });
   const StoreClient client(LocalEndpoint(listener.get()).ToString(), "token");
   const auto rows = client.Read({.table = "t"}, {0, 4}, {});

@@ -50,7 +50,8 @@ final class EngineServer {
                                                  : Utils.localHostName();
 
     NettyServerBuilder builder =
-        NettyServerBuilder.forAddress(new InetSocketAddress(host, 0))
+        NettyServerBuilder
+            .forAddress(new InetSocketAddress(host, 0), Registrar.credentials(context.conf()))
             .maxInboundMessageSize(Integer.MAX_VALUE) // The gateway limits it.
             .permitKeepAliveTime(10, TimeUnit.SECONDS)
             .keepAliveTime(1, TimeUnit.MINUTES)

@@ -34,7 +34,7 @@ public final class MetastoreMain {
       Path folder = home.resolve("metastore");
       awaitLock(folder.resolve("lock"));
       calls = new Calls(home);
-      Server server = new Server(calls.service());
+      Server server = new Server(calls.service(), new Encryption());
       Files.write(folder.resolve("ready"), new byte[0]);
       log("Serving " + listener.getLocalAddress());
       server.serve(listener);

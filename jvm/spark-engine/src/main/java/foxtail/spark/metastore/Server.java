@@ -19,9 +19,11 @@ final class Server {
   private static final long MAX_LIST_ITEMS = 1 << 20;
 
   private final TProcessor processor;
+  private final Encryption encryption;
   private final Semaphore places = new Semaphore(MAX_CONNECTIONS);
 
-  Server(ThriftHiveMetastore.Iface service) {
+  Server(ThriftHiveMetastore.Iface service, Encryption encryption) {
+    this.encryption = encryption;
     processor = new ThriftHiveMetastore.Processor<>(service);
   }
 
@@ -37,8 +39,8 @@ final class Server {
     }
   }
 
-  private void converse(Socket socket) {
-    try (socket) {
+  private void converse(Socket accepted) {
+    try (accepted; Socket socket = encryption.secure(accepted)) {
       TProtocol protocol =
           new TBinaryProtocol(new TSocket(socket), MAX_STRING_BYTES, MAX_LIST_ITEMS, true, true);
       while (true) {

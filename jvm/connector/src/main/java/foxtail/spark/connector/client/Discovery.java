@@ -23,13 +23,18 @@ public final class Discovery {
 
     // A token that comes with a url goes nowhere else, whatever an option names.
     Endpoint store = new Endpoint(url, null);
+    String trusted = null;
     if (token == null && (sessionUrl == null ? optionUrl == null : store.isAt(sessionUrl))) {
       token = setting("spark.foxtail.store.token");
     }
-    if (token == null && (environmentUrl == null || store.isAt(environmentUrl))) {
-      token = clean(System.getenv("FOXTAIL_STORE_TOKEN"));
+    if (sessionUrl == null || store.isAt(sessionUrl)) {
+      trusted = setting("spark.foxtail.store.trusted");
     }
-    return new StoreClient(new Endpoint(url, token));
+    if (environmentUrl == null || store.isAt(environmentUrl)) {
+      if (token == null) token = clean(System.getenv("FOXTAIL_STORE_TOKEN"));
+      if (trusted == null) trusted = clean(System.getenv("FOXTAIL_STORE_TRUSTED"));
+    }
+    return new StoreClient(new Endpoint(url, token, trusted));
   }
 
   /** A setting of the active session, or null. */

@@ -8,14 +8,22 @@ import java.util.Objects;
 
 /** A store's address, and the token for it. Nothing here ever prints the token. */
 public final class Endpoint implements Serializable {
-  private static final long serialVersionUID = 1;
+  private static final long serialVersionUID = 2;
 
+  final boolean encrypted;
   final String host;
   final int port;
   final String token; // Null if there is none.
+  final String trusted; // Certificates, as PEM. Empty for the JVM's trust store.
 
   Endpoint(String url, String token) {
+    this(url, token, null);
+  }
+
+  Endpoint(String url, String token, String trusted) {
     URI uri = parse(url);
+    encrypted = "https".equalsIgnoreCase(uri.getScheme());
+    this.trusted = trusted == null ? "" : trusted;
     host = uri.getHost().toLowerCase(Locale.ROOT);
     port = uri.getPort();
     this.token = token;
@@ -27,15 +35,16 @@ public final class Endpoint implements Serializable {
   private static URI parse(String url) {
     try {
       URI uri = new URI(url.contains("://") ? url : "http://" + url).parseServerAuthority();
-      if ("http".equalsIgnoreCase(uri.getScheme()) && uri.getHost() != null && uri.getPort() > 0
-          && uri.getPort() <= 65535 && uri.getUserInfo() == null && uri.getQuery() == null
-          && uri.getPath().matches("/?")) {
+      if (String.valueOf(uri.getScheme()).matches("(?i)https?") && uri.getHost() != null
+          && uri.getPort() > 0 && uri.getPort() <= 65535 && uri.getUserInfo() == null
+          && uri.getQuery() == null && uri.getPath().matches("/?")) {
         return uri;
       }
     } catch (URISyntaxException e) {
       // Its message would repeat the url, which may hold a password.
     }
-    throw new IllegalArgumentException("The store's url must be HOST:PORT or http://HOST:PORT");
+    throw new IllegalArgumentException(
+        "The store's url must be HOST:PORT or http://HOST:PORT, or https://HOST:PORT");
   }
 
   boolean isAt(String url) {
@@ -45,7 +54,8 @@ public final class Endpoint implements Serializable {
   @Override
   public boolean equals(Object other) {
     return other instanceof Endpoint && toString().equals(other.toString())
-        && Objects.equals(token, ((Endpoint) other).token);
+        && Objects.equals(token, ((Endpoint) other).token)
+        && trusted.equals(((Endpoint) other).trusted);
   }
 
   @Override
@@ -55,6 +65,6 @@ public final class Endpoint implements Serializable {
 
   @Override
   public String toString() {
-    return host + ":" + port;
+    return (encrypted ? "https://" : "") + host + ":" + port;
   }
 }

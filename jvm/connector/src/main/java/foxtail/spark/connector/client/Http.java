@@ -10,6 +10,8 @@ import java.net.NoRouteToHostException;
 import java.net.UnknownHostException;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import org.apache.http.HttpEntity;
 import org.apache.http.HttpHost;
 import org.apache.http.client.config.RequestConfig;
@@ -45,6 +47,7 @@ final class Http {
     PoolingHttpClientConnectionManager pool =
         new PoolingHttpClientConnectionManager(RegistryBuilder.<ConnectionSocketFactory>create()
                                                    .register("http", new DirectSockets())
+                                                   .register("https", new TlsSockets())
                                                    .build(),
             (route, config) -> new DefaultManagedHttpClientConnection("foxtail-store", 8192));
     // Spark's task slots already bound the requests.
@@ -104,9 +107,11 @@ final class Http {
     if (store.token != null) request.setHeader("Authorization", "Bearer " + store.token);
     CloseableHttpResponse response;
     try {
-      response = CLIENT.execute(new HttpHost(store.host, store.port), request.build());
+      response =
+          CLIENT.execute(new HttpHost(store.host, store.port, store.encrypted ? "https" : "http"),
+              request.build(), TlsSockets.contextFor(store));
     } catch (ConnectException | ConnectTimeoutException | NoRouteToHostException
-        | UnknownHostException e) {
+        | UnknownHostException | SSLHandshakeException | SSLPeerUnverifiedException e) {
       throw new StoreException(StoreException.UNREACHABLE,
           "Cannot reach the store at " + store + ": " + e.getMessage(), e);
     } catch (IOException e) {
@@ -140,6 +145,7 @@ final class Http {
     }
     int status = response.getStatusLine().getStatusCode();
     String guess = status == 503 ? "it has too many connections" : "it may not be a table store";
+    if (status == 400 && !store.encrypted) guess += ", or may need https://";
     throw new StoreException(StoreException.UNANSWERED,
         "The server at " + store + " sent HTTP status " + status + " and no JSON: " + guess, null);
   }
