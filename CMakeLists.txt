@@ -12,6 +12,7 @@ file(CONFIGURE OUTPUT VERSION CONTENT "${PROJECT_VERSION}\n")  # Names the packa
 # A folder depends only on those before it.
 add_subdirectory(src/base)
 add_subdirectory(src/metadata)
+add_subdirectory(src/security)
 add_subdirectory(src/protocols)
 add_subdirectory(src/cluster)
 add_subdirectory(src/tables)

@@ -3,7 +3,8 @@ find_package(OpenSSL REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(DuckDB MODULE REQUIRED)
 find_package(SQLite3 REQUIRED)
-foreach(package Protobuf Arrow CLI11 fmt gRPC GTest nlohmann_json rapidcheck spdlog Thrift yaml-cpp)
+foreach(package Protobuf Arrow CLI11 fmt gRPC GTest nlohmann_json rapidcheck re2 spdlog Thrift
+                yaml-cpp)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 # A later package's search would add -pthread from the second configuration on, and so rebuild all.
@@ -11,6 +12,9 @@ set_property(TARGET Threads::Threads PROPERTY INTERFACE_COMPILE_OPTIONS "")
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
+pkg_check_modules(krb5 REQUIRED IMPORTED_TARGET krb5 krb5-gssapi)
+pkg_check_modules(ldap REQUIRED IMPORTED_TARGET ldap)
+pkg_check_modules(libxcrypt REQUIRED IMPORTED_TARGET libxcrypt)
 find_program(THRIFT_COMPILER thrift REQUIRED)
 
 # The engine looks for DuckDB's extensions in ../lib/duckdb, from its own folder.

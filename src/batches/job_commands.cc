@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/files.h"
@@ -11,6 +12,7 @@
 #include "cluster/keeper_files.h"
 #include "engines/spark/allowed_files.h"
 #include "gateway/variables.h"
+#include "security/settings.h"
 
 namespace foxtail::batches {
 namespace {
@@ -37,6 +39,15 @@ bool IsScript(const JobRequest& request) {
 
 bool HandsOverItsDriver(const Submission& submission) {
   return !submission.has_local_driver() && !submission.StandaloneMasters().empty();
+}
+
+// The script's user has been signed in already, and its process has no use for these secrets.
+bool IsForGatewayAlone(std::string_view key) {
+  constexpr std::string_view kPrefixes[] = {
+      "foxtail.authentication", "foxtail.engine.warm.", "foxtail.kinit.", "foxtail.spnego.",
+      "foxtail.frontend.",      "foxtail.metadata.",    "foxtail.tls."};
+  return std::ranges::any_of(kPrefixes,
+                             [&](auto prefix) { return StartsWithIgnoreCase(key, prefix); });
 }
 
 void Write(const fs::path& file, std::string_view content) {
@@ -86,6 +97,7 @@ std::vector<std::string> ApplicationOf(const JobRequest& request, const JobPlan&
 
 struct JobCommands::Job {
   const std::string& id;
+  const gateway::Identity& identity;
   const JobRequest& request;
   const JobPlan& plan;
   const fs::path& attempt;
@@ -94,11 +106,12 @@ struct JobCommands::Job {
 };
 
 JobCommands::JobCommands(Facilities& spark, engines::embedded::WarehouseLocator& warehouse,
-                         cluster::StandaloneMasters& masters,
+                         cluster::StandaloneMasters& masters, security::Authority& authority,
                          gateway::Gateway::StoreAccessOf store_access)
     : spark_(spark),
       warehouse_(warehouse),
       masters_(masters),
+      authority_(authority),
       store_access_(std::move(store_access)) {}
 
 Submission JobCommands::SubmissionOf(const JobRequest& request, const JobPlan& plan) const {
@@ -124,10 +137,11 @@ bool JobCommands::IsLocal(const JobRequest& request, const JobPlan& plan) const 
   return plan.embedded || !HandsOverItsDriver(SubmissionOf(request, plan));
 }
 
-cluster::Launch JobCommands::Prepare(const std::string& id, const JobRequest& request,
+cluster::Launch JobCommands::Prepare(const Batch& batch, const JobRequest& request,
                                      const JobPlan& plan, const fs::path& attempt) {
   const Job job{
-      id,
+      batch.id,
+      batch.identity,
       request,
       plan,
       attempt,
@@ -138,6 +152,7 @@ cluster::Launch JobCommands::Prepare(const std::string& id, const JobRequest& re
 
 cluster::Launch JobCommands::ForSpark(const Job& job) {
   Submission submission = SubmissionOf(job.request, job.plan);
+  submission.CheckEncryption();
   submission.CheckMaster();
   for (const auto& [key, files] : job.plan.extra_files) {
     for (const std::string& file : files) {
@@ -158,7 +173,9 @@ cluster::Launch JobCommands::ForSpark(const Job& job) {
   environment["SPARK_USER"] = job.plan.user;
   environment["FOXTAIL_BATCH_ID"] = job.id;
   if (!job.store.address.empty()) {
-    environment["FOXTAIL_STORE_URL"] = "http://" + job.store.address;
+    environment["FOXTAIL_STORE_URL"] =
+        (job.store.trusted.empty() ? "http://" : "https://") + job.store.address;
+    if (!job.store.trusted.empty()) environment["FOXTAIL_STORE_TRUSTED"] = job.store.trusted;
     environment["FOXTAIL_STORE_TOKEN"] = job.store.token;
   }
   cluster::Launch launch{.folder = job.attempt};
@@ -171,10 +188,20 @@ cluster::Launch JobCommands::ForSpark(const Job& job) {
     environment["SPARK_SUBMIT_OPTS"] +=
         " -Dlog4j2.configurationFile=" + engines::spark::FileUri(logging);
   }
+  const bool has_own_keytab = !submission.Get("spark.kerberos.keytab").empty() ||
+                              !submission.Get("spark.yarn.keytab").empty();
   launch.command = std::move(submission)
                        .PrepareFor(ApplicationOf(job.request, job.plan, job.resource, job.attempt),
                                    job.attempt, std::move(environment));
   launch.command.working_folder = spark_.WorkingFolder();
+  const auto account = spark_.impersonation().Apply(
+      {.user = job.plan.user, .has_own_keytab = has_own_keytab, .folder = job.attempt},
+      launch.command, {});
+  if (account) {
+    // It may create nothing in the keeper's folder.
+    Write(job.attempt / cluster::keeper::kReport, "");
+    account->Give(job.attempt / cluster::keeper::kReport);
+  }
   return launch;
 }
 
@@ -194,7 +221,7 @@ void JobCommands::EquipLocalDriver(const Job& job, Submission& submission) {
   submission.SetDefault("spark.sql.catalogImplementation", "hive");
   if (!submission.needs_metastore()) return;
   const engines::spark::Metastore& metastore = spark_.SharedMetastore(submission.spark());
-  submission.UseMetastore(metastore.uri(), metastore.warehouse());
+  submission.UseMetastore(metastore);
   // It ends with the gateway, and the job must wait out a restart.
   submission.SetDefault("spark.hadoop.hive.metastore.connect.retries", "120");
   Write(job.attempt / kUsesMetastore, "");
@@ -220,7 +247,10 @@ std::vector<Endpoint> JobCommands::RestServers(const Submission& submission) {
 
 cluster::Launch JobCommands::ForEmbedded(const Job& job) {
   const engines::embedded::WarehouseLocation warehouse = warehouse_.Get();
-  ScriptJob script{.user = job.plan.user,
+  ScriptJob script{.id = job.id,
+                   .login = job.identity.login,
+                   .user = job.plan.user,
+                   .address = job.identity.address,
                    .script = job.resource,
                    .settings = job.plan.session,
                    .data_folder = spark_.folders().data,
@@ -229,13 +259,14 @@ cluster::Launch JobCommands::ForEmbedded(const Job& job) {
                    .catalog = warehouse.catalog.connection,
                    .catalog_password = warehouse.catalog.password,
                    .store_address = job.store.address,
-                   .store_token = job.store.token};
+                   .store_token = job.store.token,
+                   .store_trusted = job.store.trusted,
+                   .conf_folder = authority_.conf(),
+                   .logs_folder = authority_.audit().file().parent_path()};
+  if (authority_.has_policy()) script.groups = authority_.groups().Of(job.plan.user);
+  if (authority_.audit().enabled()) script.defaults[security::kAuditEnabled.key()] = "true";
   for (const auto& [key, value] : job.plan.settings.defaults()) {
-    if (StartsWithIgnoreCase(key, "foxtail.metadata.") ||
-        StartsWithIgnoreCase(key, "foxtail.engine.warm.")) {
-      continue;
-    }
-    script.defaults.emplace(key, value);
+    if (!IsForGatewayAlone(key)) script.defaults.emplace(key, value);
   }
   const fs::path file = job.attempt / "job.json";
   Write(file, nlohmann::json(script).dump());

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "batches/batch.h"
 #include "batches/job_plan.h"
 #include "cluster/site.h"
 #include "engines/embedded/warehouse_location.h"
@@ -17,13 +18,14 @@ class JobCommands {
  public:
   // The arguments must outlive it.
   JobCommands(engines::spark::Facilities& spark, engines::embedded::WarehouseLocator& warehouse,
-              cluster::StandaloneMasters& masters, gateway::Gateway::StoreAccessOf store_access);
+              cluster::StandaloneMasters& masters, security::Authority& authority,
+              gateway::Gateway::StoreAccessOf store_access);
 
   // As in Batch. Also refuses what could not run.
   [[nodiscard]] bool IsLocal(const JobRequest& request, const JobPlan& plan) const;
 
   // Writes what the command needs into `attempt`, which has the uploads in UploadsIn() already.
-  [[nodiscard]] cluster::Launch Prepare(const std::string& id, const JobRequest& request,
+  [[nodiscard]] cluster::Launch Prepare(const Batch& batch, const JobRequest& request,
                                         const JobPlan& plan, const std::filesystem::path& attempt);
 
   // Provides again what a job that an earlier process of this gateway started relies on.
@@ -46,6 +48,7 @@ class JobCommands {
   engines::spark::Facilities& spark_;
   engines::embedded::WarehouseLocator& warehouse_;
   cluster::StandaloneMasters& masters_;
+  security::Authority& authority_;
   const gateway::Gateway::StoreAccessOf store_access_;
 };
 

@@ -227,4 +227,32 @@ JobPlan PlanJob(const Configuration& configuration, const std::string& login,
   return plan;
 }
 
+void CheckPermitted(const JobPlan& plan, const gateway::Identity& identity,
+                    security::Authority& authority) {
+  authority.CheckMayActFor(identity.login, plan.user, identity.address);
+  const auto refuse = [&](std::string_view why) {
+    throw Error(ErrorKind::kDenied, fmt::format("{} {}", Printable(plan.user), why));
+  };
+  const bool has_rules = !authority.RulesFor(plan.user).empty();
+  // A script's text shows in its log.
+  if (has_rules && plan.resource.starts_with('/') && !plan.resource.ends_with(".sql") &&
+      plan.embedded) {
+    refuse("is under access rules, so a script must be uploaded, or its name end in .sql");
+  }
+  if (plan.embedded) return;
+  if (has_rules) {
+    refuse(
+        "is under access rules, which a job on Spark could get round. Only SQL batches on the "
+        "DUCKDB engine are allowed");
+  }
+  const std::string level = engines::kShareLevel.Get(plan.settings.defaults());
+  if (authority.enforces() && level != "USER" && level != "CONNECTION") {
+    refuse(
+        fmt::format("shares an engine ({}={}), which a job on Spark could reach. Only SQL batches "
+                    "on the DUCKDB engine are allowed",
+                    engines::kShareLevel.key(), level));
+  }
+  authority.CheckMayStartJvm();
+}
+
 }  // namespace foxtail::batches

@@ -7,7 +7,9 @@
 #include "base/settings/configuration.h"
 #include "batches/job_request.h"
 #include "engines/spark/installation.h"
+#include "gateway/admission.h"
 #include "gateway/session_settings.h"
+#include "security/authority.h"
 
 namespace foxtail::batches {
 
@@ -34,6 +36,10 @@ struct JobPlan {
 // an Error that names the field at fault.
 [[nodiscard]] JobPlan PlanJob(const Configuration& configuration, const std::string& login,
                               const JobRequest& request);
+
+// Throws an Error if the job is not for `identity` to run. Asked as often as PlanJob().
+void CheckPermitted(const JobPlan& plan, const gateway::Identity& identity,
+                    security::Authority& authority);
 
 // Whether the key's value is a list of files, which uploads can join.
 [[nodiscard]] bool TakesFiles(const std::string& key);

@@ -20,6 +20,18 @@ std::int64_t MaxLocalJobs(const Settings& settings) {
   return given > 0 ? given : std::max<std::int64_t>(1, MachineMemoryBytes() / kBytesPerJob);
 }
 
+security::AuditEvent EndOf(const Batch& batch, const cluster::AppStatus& status) {
+  const security::AuditEvent event{.kind = "batch",
+                                   .address = batch.identity.address,
+                                   .login = batch.identity.login,
+                                   .user = batch.identity.user,
+                                   .id = batch.id,
+                                   .text = "END"};
+  if (status.state == cluster::AppState::kFinished) return event;
+  const bool killed = status.state == cluster::AppState::kKilled;
+  return event.EndedBy(Error(killed ? ErrorKind::kCancelled : ErrorKind::kSql, status.diagnostic));
+}
+
 }  // namespace
 
 Runner::Runner(const Submitter& submitter, gateway::Admission& admission, const Settings& settings,
@@ -35,6 +47,10 @@ Runner::Runner(const Submitter& submitter, gateway::Admission& admission, const 
       tracker_(claims_, submitter.uploads, submitter.membership, clock,
                kCheckInterval.Get(settings),
                {.started = [this](const Job& job) { FreeSubmitter(job); },
+                .ended =
+                    [this](const Job& job, const cluster::AppStatus& status) {
+                      submitter_.authority.audit().Record(EndOf(job.batch, status));
+                    },
                 .gone = [this](const Job& job) { Drop(job); }}),
       dispatcher_([this](const std::stop_token& stop) { Work(stop); }) {}
 

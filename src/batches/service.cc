@@ -35,8 +35,8 @@ Service::Service(const Surroundings& surroundings)
       queue_(around_.database, around_.clock, kQueueLimit.Get(around_.configuration.gateway())),
       claims_(around_.database, around_.membership),
       uploads_(around_.database, kMaxUploadTotal.Get(around_.configuration.gateway())),
-      runner_({around_.configuration, around_.admission, around_.membership, queue_, claims_,
-               uploads_, around_.commands, around_.site},
+      runner_({around_.configuration, around_.admission, around_.authority, around_.membership,
+               queue_, claims_, uploads_, around_.commands, around_.site},
               around_.admission, around_.configuration.gateway(), around_.clock, around_.has_peers),
       cleaner_([this](const std::stop_token& stop) { KeepTidy(stop); }) {
   ResumeOwnJobs();
@@ -70,12 +70,15 @@ void Service::KeepTidy(const std::stop_token& stop) {
 Queue::Added Service::Submit(const std::string& login, const std::string& address,
                              const JobRequest& request, const UploadedFiles& files) {
   around_.admission.CheckAllowed({login, login, address});
+  around_.authority.audit().CheckWritable();
   // A retry gets its answer even if the request could no longer be accepted.
   const std::string id = ChosenId(request);
   if (auto first = id.empty() ? std::nullopt : queue_.Find(id)) {
     return OnlyOwn({std::move(*first), true}, login);
   }
   const JobPlan plan = PlanJob(around_.configuration, login, request);
+  around_.admission.CheckAllowed({login, plan.user, address});
+  CheckPermitted(plan, {login, plan.user, address}, around_.authority);
   Batch batch{.id = id.empty() ? Uuid::Random().ToString() : id,
               .identity = {login, plan.user, address},
               .type = request.type,
@@ -83,7 +86,6 @@ Queue::Added Service::Submit(const std::string& login, const std::string& addres
               .priority = kPriority.Get(*plan.settings.values()),
               .is_local = around_.commands.IsLocal(request, plan),
               .instance = around_.membership.self().instance};
-  around_.admission.CheckAllowed(batch.identity);
   if (!files.empty()) batch.upload = uploads_.Store(files);
   try {
     Queue::Added added = queue_.Add(batch, request.ToStored());

@@ -23,6 +23,7 @@ class Service {
     metadata::Database& database;
     metadata::Membership& membership;
     gateway::Admission& admission;
+    security::Authority& authority;
     cluster::Site& site;
     JobCommands& commands;
     bool has_peers = false;

@@ -73,11 +73,12 @@ std::unique_ptr<cluster::Application> Submitter::Start(Batch& batch,
   }
   admission.CheckAllowed(batch.identity);
   const JobPlan plan = PlanJob(configuration, batch.identity.login, request);
+  CheckPermitted(plan, batch.identity, authority);
   Tell(site, batch, fmt::format("Starting the {} batch {}", batch.type, batch.id));
   for (const std::string& warning : plan.warnings) Tell(site, batch, warning);
   cluster::Launch launch;
   try {
-    launch = commands.Prepare(batch.id, request, plan, attempt);
+    launch = commands.Prepare(batch, request, plan, attempt);
   } catch (const Error&) {
     // Finding the warehouse takes the database. It is the job that fails only if that is there.
     if (WithDatabase(batch, [&] { return claims.ReadHeld(batch.seq).has_value(); })) throw;

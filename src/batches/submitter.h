@@ -13,6 +13,7 @@ namespace foxtail::batches {
 struct Submitter {
   const Configuration& configuration;
   const gateway::Admission& admission;
+  security::Authority& authority;
   metadata::Membership& membership;
   Queue& queue;
   Claims& claims;

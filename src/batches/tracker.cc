@@ -127,6 +127,7 @@ bool Tracker::Step(Followed& followed) {
     if (!(requeue ? claims_.Requeue(job.batch) : claims_.Record(job.batch, status))) return false;
     followed.recorded = status;
     if (!status.ended()) return true;
+    if (!requeue) events_.ended(job, status);
     LogInfo("Batch {} {}", job.batch.id, requeue ? "is back in the queue" : "has ended");
     cluster::Site::RemoveAttempt(job.application->folder());
     if (!requeue) uploads_.Remove(job.batch.upload);

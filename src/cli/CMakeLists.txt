@@ -3,8 +3,8 @@ add_subdirectory(ctl)
 
 foxtail_program(foxtail
   SOURCES
-    all_settings.cc home.cc main.cc script_command.cc serve_command.cc shared_state.cc
-    store_command.cc store_process.cc
+    all_settings.cc home.cc listeners.cc main.cc passwd_command.cc script_command.cc
+    serve_command.cc shared_state.cc store_command.cc store_process.cc
   DEPS
     CLI11::CLI11 foxtail_ctl foxtail_hive_frontend foxtail_rest_frontend
     foxtail_spark_connect_frontend foxtail_sql_shell foxtail_tables)

@@ -1,15 +1,24 @@
 #include "cli/all_settings.h"
 
 #include "base/http/settings.h"
+#include "base/tls/settings.h"
 #include "batches/settings.h"
 #include "engines/embedded/settings.h"
 #include "engines/settings.h"
+#include "engines/spark/acting_settings.h"
 #include "engines/spark/settings.h"
 #include "frontends/hive/settings.h"
 #include "frontends/rest/settings.h"
+#include "frontends/settings.h"
 #include "frontends/spark_connect/settings.h"
 #include "gateway/settings.h"
 #include "metadata/settings.h"
+#include "security/access/settings.h"
+#include "security/jwt/settings.h"
+#include "security/kerberos/settings.h"
+#include "security/ldap/settings.h"
+#include "security/passwords/settings.h"
+#include "security/settings.h"
 #include "tables/settings.h"
 
 namespace foxtail::cli {
@@ -19,14 +28,23 @@ SettingRegistry AllSettings() {
   engines::DeclareSettings(registry);
   engines::embedded::DeclareSettings(registry);
   engines::spark::DeclareSettings(registry);
+  engines::spark::DeclareActingSettings(registry);
   gateway::DeclareSettings(registry);
   batches::DeclareSettings(registry);
   metadata::DeclareSettings(registry);
+  frontends::DeclareSettings(registry);
   frontends::hive::DeclareSettings(registry);
   frontends::spark_connect::DeclareSettings(registry);
   frontends::rest::DeclareSettings(registry);
   http::DeclareSettings(registry);
   tables::DeclareSettings(registry);
+  security::DeclareSettings(registry);
+  security::kerberos::DeclareSettings(registry);
+  security::ldap::DeclareSettings(registry);
+  security::passwords::DeclareSettings(registry);
+  security::jwt::DeclareSettings(registry);
+  security::access::DeclareSettings(registry);
+  tls::DeclareSettings(registry);
   return registry;
 }
 

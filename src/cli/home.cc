@@ -7,7 +7,9 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/tls/settings.h"
 #include "engines/settings.h"
+#include "security/kerberos/settings.h"
 
 namespace foxtail::cli {
 namespace {
@@ -47,6 +49,13 @@ void Home::LoadSettings(const std::vector<std::string>& overrides,
   }
   if (const fs::path ours = root_ / "conf/foxtail.conf"; is_there(ours)) configuration.Load(ours);
   ApplyOverrides(overrides, configuration);
+  for (const Setting<std::string>* setting :
+       {&security::kerberos::kKeytab, &security::kerberos::kSpnegoKeytab, &tls::kCertificateFile,
+        &tls::kKeyFile, &tls::kAuthorityFile, &tls::kKeystore, &tls::kHttpKeystore}) {
+    const fs::path file = setting->Get(configuration.gateway());
+    if (file.empty() || file.is_absolute()) continue;
+    configuration.Set(setting->key(), (conf() / file).string(), "A relative path");
+  }
 }
 
 void ApplyOverrides(const std::vector<std::string>& overrides, Configuration& configuration) {
@@ -77,12 +86,14 @@ void Home::Claim() {
   CreatePrivateFolder(scratch());
 }
 
-void Home::PublishEndpoints(const std::map<std::string, Endpoint>& by_protocol) const {
+void Home::PublishEndpoints(const std::map<std::string, Endpoint>& by_protocol,
+                            bool encrypted) const {
   std::string members;
   for (const auto& [protocol, endpoint] : by_protocol) {
     if (!members.empty()) members += ", ";
     members += fmt::format(R"("{}": "{}")", protocol, endpoint.ToString());
   }
+  if (encrypted) members += R"(, "scheme": "https")";
   WriteFileAtomically(root_ / kEndpointsFile, "{" + members + "}\n");
 }
 

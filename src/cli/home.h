@@ -25,7 +25,8 @@ class Home {
   // If it was claimed, withdraws the endpoints.
   ~Home();
 
-  // Reads conf/kyuubi-defaults.conf, conf/foxtail.conf and then `overrides`, each KEY=VALUE.
+  // Reads conf/kyuubi-defaults.conf, conf/foxtail.conf and then `overrides`, each KEY=VALUE. The
+  // relative path of a keytab or of a file for TLS starts at conf/.
   void LoadSettings(const std::vector<std::string>& overrides, Configuration& configuration) const;
 
   // Creates the folders, keeps other gateways and stores out, and clears what a killed one left
@@ -33,10 +34,12 @@ class Home {
   void Claim();
 
   // Tells scripts where the gateway listens, and so that it is ready.
-  void PublishEndpoints(const std::map<std::string, Endpoint>& by_protocol) const;
+  void PublishEndpoints(const std::map<std::string, Endpoint>& by_protocol,
+                        bool encrypted = false) const;
 
   // Canonical.
   [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+  [[nodiscard]] std::filesystem::path conf() const { return root_ / "conf"; }
   [[nodiscard]] std::filesystem::path warehouse() const;
   [[nodiscard]] std::filesystem::path store() const;
   [[nodiscard]] std::filesystem::path batches() const;

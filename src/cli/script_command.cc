@@ -30,6 +30,16 @@ using gateway::Orientation;
 constexpr std::int64_t kShownRows = 1000;
 constexpr std::int64_t kPageRows = 100'000;
 
+// The gateway has asked the directory, whose password this process does not have.
+class KnownGroups final : public security::GroupSource {
+ public:
+  explicit KnownGroups(std::vector<std::string> groups) : groups_(std::move(groups)) {}
+  std::vector<std::string> GroupsOf(const std::string& /*user*/) override { return groups_; }
+
+ private:
+  std::vector<std::string> groups_;
+};
+
 void PrintRows(const arrow::RecordBatch& batch, std::int64_t count) {
   std::vector<frontends::TextWriter> writers;
   const arrow::ArrayVector& columns = batch.columns();
@@ -142,15 +152,21 @@ int RunScriptJob(const fs::path& job_file) {
         return engines::embedded::WarehouseLocation{job.warehouse_folder,
                                                     {job.catalog, job.catalog_password}};
       },
-      "");
+      configuration.gateway());
   const SteadyClock clock;
   gateway::Gateway gateway(
       configuration, clock, {{"DUCKDB", launcher}}, scratch,
-      [&](const std::string&) { return engines::StoreAccess{job.store_address, job.store_token}; });
+      [&](const std::string&) {
+        return engines::StoreAccess{job.store_address, job.store_token, job.store_trusted};
+      },
+      {}, {job.conf_folder, job.logs_folder, std::make_unique<KnownGroups>(job.groups)});
   const Periodic sweeper(Duration(200), [&] { gateway.Sweep(); });
 
-  const auto [session, launch] =
-      gateway.OpenSession({.login = job.user, .address = "127.0.0.1", .settings = job.settings});
+  const auto [session, launch] = gateway.OpenSession({.login = job.login,
+                                                      .acts_for = job.user,
+                                                      .address = job.address,
+                                                      .settings = job.settings,
+                                                      .client = {.frontend = "batch " + job.id}});
   std::ignore = launch->AwaitSchema();
   WriteFileAtomically(folder / cluster::keeper::kReport, session->Describe({}).id + '\n');
   return RunStatements(gateway, session, script.text);

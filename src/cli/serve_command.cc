@@ -12,10 +12,12 @@
 #include "base/log.h"
 #include "base/periodic.h"
 #include "base/sockets.h"
+#include "base/tls/context.h"
 #include "base/version.h"
 #include "cli/all_settings.h"
 #include "cli/announce.h"
 #include "cli/home.h"
+#include "cli/listeners.h"
 #include "cli/shared_state.h"
 #include "cli/stop_signals.h"
 #include "cli/store_process.h"
@@ -24,14 +26,17 @@
 #include "engines/settings.h"
 #include "engines/spark/launcher.h"
 #include "frontends/hive/frontend.h"
+#include "frontends/hive/http_frontend.h"
 #include "frontends/hive/settings.h"
 #include "frontends/rest/frontend.h"
 #include "frontends/rest/settings.h"
+#include "frontends/settings.h"
 #include "frontends/spark_connect/frontend.h"
 #include "frontends/spark_connect/settings.h"
 #include "gateway/gateway.h"
 #include "gateway/settings.h"
 #include "metadata/engine_records.h"
+#include "security/ldap/directory.h"
 #include "tables/settings.h"
 
 namespace foxtail::cli {
@@ -48,8 +53,8 @@ fs::path DataFolder(const std::string& given, const Home& home) {
     throw Error(ErrorKind::kInvalidInput,
                 fmt::format("--data {} is not a readable folder: {}", given, failure.message()));
   }
-  for (const fs::path& own : {home.root() / "conf", home.root() / "spark", home.warehouse(),
-                              home.store(), home.batches(), home.scratch(), home.logs()}) {
+  for (const fs::path& own : {home.conf(), home.root() / "spark", home.warehouse(), home.store(),
+                              home.batches(), home.scratch(), home.logs()}) {
     if (IsWithin(own, data) || IsWithin(data, own)) {
       throw Error(ErrorKind::kInvalidInput,
                   fmt::format("--data {} overlaps {}, which users' SQL must not read; name another "
@@ -62,14 +67,13 @@ fs::path DataFolder(const std::string& given, const Home& home) {
 
 engines::spark::Folders SparkFolders(const Home& home, const fs::path& data) {
   return {.data = data,
-          .conf = home.root() / "conf",
+          .conf = home.conf(),
           .state = home.root() / "spark",
           .scratch = home.scratch().parent_path() / "foxtail-spark",
           .logs = home.logs() / "engines"};
 }
 
-void WarnAboutSetup(const Configuration& configuration, const engines::Launchers& launchers,
-                    const std::vector<Endpoint>& listeners) {
+void WarnAboutSetup(const Configuration& configuration, const engines::Launchers& launchers) {
   for (const std::string& warning : configuration.warnings()) LogWarning("{}", warning);
   const std::string type = engines::kEngineType.Get(configuration.gateway());
   if (!launchers.contains(type)) {
@@ -83,33 +87,33 @@ void WarnAboutSetup(const Configuration& configuration, const engines::Launchers
         "fail to open if that refuses",
         key);
   }
-  for (const Endpoint& endpoint : listeners) {
-    if (endpoint.host.starts_with("127.") || endpoint.host == "::1") continue;
-    LogWarning("Listening on {} without authentication: whoever reaches it can be any user",
-               endpoint.ToString());
-  }
 }
 
 void SayHowToConnect(const std::map<std::string, Endpoint>& endpoints, const Home& home,
-                     const fs::path& data) {
+                     const fs::path& data, bool encrypted) {
   const Endpoint& endpoint = endpoints.at("thrift");
-  Say(fmt::format(
-      "Foxtail {0} is ready.\n"
-      "  Home: {1}\n"
-      "  Data: {2}\n"
-      "Connect with:\n"
-      "  {6} sql -u jdbc:hive2://{3}/\n"
-      "  beeline -u jdbc:hive2://{3}/\n"
-      "  pyhive.hive.connect(host=\"{4}\", port={5})\n",
-      Version(), home.root().string(),
-      data.empty() ? "none; name a folder with --data" : data.string(), endpoint.ToString(),
-      endpoint.host, endpoint.port, (ProgramFolder() / "foxtail").string()));
+  const std::string url = encrypted
+                              ? fmt::format("'jdbc:hive2://{}/;ssl=true'", endpoint.ToString())
+                              : fmt::format("jdbc:hive2://{}/", endpoint.ToString());
+  Say(
+      fmt::format("Foxtail {0} is ready.\n"
+                  "  Home: {1}\n"
+                  "  Data: {2}\n"
+                  "Connect with:\n"
+                  "  {4} sql -u {3}\n"
+                  "  beeline -u {3}\n",
+                  Version(), home.root().string(),
+                  data.empty() ? "none; name a folder with --data" : data.string(), url,
+                  (ProgramFolder() / "foxtail").string()));
+  if (!encrypted)
+    Say(fmt::format("  pyhive.hive.connect(host=\"{}\", port={})\n", endpoint.host, endpoint.port));
   if (const auto spark = endpoints.find("spark_connect"); spark != endpoints.end()) {
-    Say(fmt::format("  SparkSession.builder.remote(\"sc://{}\").getOrCreate()\n",
-                    spark->second.ToString()));
+    Say(fmt::format("  SparkSession.builder.remote(\"sc://{}{}\").getOrCreate()\n",
+                    spark->second.ToString(), encrypted ? "/;use_ssl=true" : ""));
   }
-  Say(fmt::format("Submit jobs with:\n  {} ctl submit batch --hostUrl http://{} -f FILE.yaml\n",
-                  (ProgramFolder() / "foxtail").string(), endpoints.at("rest").ToString()));
+  Say(fmt::format("Submit jobs with:\n  {} ctl submit batch --hostUrl {}://{} -f FILE.yaml\n",
+                  (ProgramFolder() / "foxtail").string(), encrypted ? "https" : "http",
+                  endpoints.at("rest").ToString()));
 }
 
 void Drain(gateway::Gateway& gateway, const StopSignals& signals, const Clock& clock,
@@ -136,22 +140,23 @@ void Serve(const ServeOptions& options) {
   home.LoadSettings(options.settings, configuration);
   if (options.ephemeral_ports) {
     configuration.Set(frontends::hive::kPort.key(), "0", "--ephemeral-ports");
+    configuration.Set(frontends::hive::kHttpPort.key(), "0", "--ephemeral-ports");
     configuration.Set(frontends::spark_connect::kPort.key(), "0", "--ephemeral-ports");
     configuration.Set(frontends::rest::kPort.key(), "0", "--ephemeral-ports");
     configuration.Set(tables::kBindPort.key(), "0", "--ephemeral-ports");
   }
   const Settings& settings = configuration.gateway();
   const fs::path data = DataFolder(options.data, home);
-  FileDescriptor listener = frontends::hive::Listen(settings);
-  const Endpoint bound = LocalEndpoint(listener.get());
-  FileDescriptor rest_listener =
-      frontends::rest::Listen(settings, frontends::hive::kBindHost.Get(settings));
-  const Endpoint rest_bound = LocalEndpoint(rest_listener.get());
+  const std::shared_ptr<const tls::Identity> identity = tls::Identity::From(settings);
+  const std::shared_ptr<const tls::Trust> trust = tls::Trust::From(settings);
+  Listeners listeners = Listeners::Open(settings);
+  const Endpoint& bound = listeners.thrift.bound;
+  const Endpoint& rest_bound = listeners.rest.bound;
   home.Claim();
   LogToFile(home.logs() / "foxtail.log");
 
   const SteadyClock clock;
-  const std::string own_name = frontends::rest::kAdvertisedHost.Get(settings);
+  const std::string own_name = frontends::kAdvertisedHost.Get(settings);
   SharedState state(home, settings, clock, Advertised(rest_bound, own_name),
                     Advertised(bound, own_name));
   engines::spark::Facilities spark(state.own_database(), settings, SparkFolders(home, data));
@@ -161,48 +166,67 @@ void Serve(const ServeOptions& options) {
       {"SPARK_SQL", engines::spark::MakeLauncher(spark)},
       {"DUCKDB", engines::embedded::MakeLauncher(
                      {data, spark.folders().state, home.scratch(), spark.folders().logs},
-                     [&] { return warehouse.Get(); }, engines::kRegistrationHost.Get(settings))}};
-  WarnAboutSetup(configuration, launchers, {bound, rest_bound});
+                     [&] { return warehouse.Get(); }, settings)}};
+  WarnAboutSetup(configuration, launchers);
+  Listeners::Warn(settings);
+  if (const std::string host = Advertised(rest_bound, own_name).host;
+      identity && state.shared_database() != nullptr && !identity->Names(host)) {
+    LogWarning("The certificate does not name {}, so other gateways will not trust this one ({})",
+               host, frontends::kAdvertisedHost.key());
+  }
 
   std::optional<StoreProcess> store;
   if (tables::kEnabled.Get(settings)) store.emplace(home, settings, clock);
   const auto store_access = [&](const std::string& user) {
-    return store ? engines::StoreAccess{store->advertised().ToString(), store->TokenFor(user)}
+    return store ? engines::StoreAccess{store->advertised().ToString(), store->TokenFor(user),
+                                        trust ? trust->pem() : ""}
                  : engines::StoreAccess();
   };
   gateway::Gateway gateway(configuration, clock, launchers, home.scratch(), store_access,
-                           state.peers());
+                           state.peers(),
+                           {home.conf(), home.logs(), security::ldap::MakeGroupSource(settings)});
+  security::Authenticator authenticator(settings, home.conf(), clock, gateway.authority().audit(),
+                                        state.membership().secret());
   const Periodic sharer(state.membership().renewal_interval(), [&] { gateway.engines().Share(); });
-  batches::JobCommands commands(spark, warehouse, state.site().masters(), store_access);
+  batches::JobCommands commands(spark, warehouse, state.site().masters(), gateway.authority(),
+                                store_access);
   batches::Service batches({configuration, clock, state.database(), state.membership(),
-                            gateway.admission(), state.site(), commands,
+                            gateway.admission(), gateway.authority(), state.site(), commands,
                             state.shared_database() != nullptr});
 
   frontends::rest::Frontend rest(
-      std::move(rest_listener),
-      {configuration, clock, gateway, batches, state.membership(), store_access,
+      std::move(listeners.rest.socket),
+      {configuration, clock, gateway, authenticator, batches, state.membership(), store_access,
        [&](Configuration& later) { home.LoadSettings(options.settings, later); }, home.scratch(),
        SystemUser()});
-  const auto hive = frontends::hive::Serve(std::move(listener), gateway, clock, settings);
+  const auto hive = frontends::hive::Serve(std::move(listeners.thrift.socket), gateway,
+                                           authenticator, clock, settings);
   std::map<std::string, Endpoint> endpoints = {{"thrift", Reachable(bound)},
                                                {"rest", Reachable(rest_bound)}};
+  std::optional<frontends::hive::HttpFrontend> hive_http;
+  if (listeners.thrift_http) {
+    hive_http.emplace(std::move(listeners.thrift_http->socket), gateway, authenticator, clock,
+                      settings);
+    endpoints["thrift_http"] = Reachable(listeners.thrift_http->bound);
+  }
   if (store) endpoints["store"] = Reachable(store->bound());
   std::optional<frontends::spark_connect::Frontend> spark_connect;
   if (frontends::spark_connect::kEnabled.Get(settings)) {
-    spark_connect.emplace(bound.host, gateway, clock, settings);
+    spark_connect.emplace(bound.host, gateway, authenticator, clock, settings);
     endpoints["spark_connect"] = Reachable(spark_connect->endpoint());
     LogInfo("Spark Connect is served on {}", spark_connect->endpoint().ToString());
   }
   const Periodic sweeper(Duration(200), [&] {
     gateway.Sweep();
     hive->EndStalledConnections();
+    if (hive_http) hive_http->Sweep();
     rest.Sweep();
     if (spark_connect) spark_connect->Sweep();
   });
 
-  home.PublishEndpoints(endpoints);
+  home.PublishEndpoints(endpoints, identity != nullptr);
   LogInfo("Foxtail {} is listening on {}", Version(), bound.ToString());
-  SayHowToConnect(endpoints, home, data);
+  SayHowToConnect(endpoints, home, data, identity != nullptr);
 
   signals.Await();
   batches.BeginDrain();

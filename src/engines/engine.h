@@ -55,6 +55,8 @@ class Call {
   virtual void Warn(std::string_view line) = 0;
   // Says where to ask how far the work has got. Asking takes a moment at most.
   virtual void SetProgressSource(ProgressSource source) = 0;
+  // Names tables and paths that the statement reads or changes, or was refused, for the audit log.
+  virtual void NoteTables(const std::vector<std::string>& /*names*/) {}
 };
 
 // The rows of a result, for one thread at a time. Destroying it stops the query.
@@ -135,10 +137,11 @@ class EngineSession {
   [[nodiscard]] virtual std::shared_ptr<protocols::GrpcCall> StartRelay(const std::string& method);
 };
 
-// How one user reaches the table store. Both are empty if there is none.
+// How one user reaches the table store. All are empty if there is none.
 struct StoreAccess {
   std::string address;  // As "host:port".
   std::string token;
+  std::string trusted;  // The certificates to check it by, as PEM. Empty if it has no TLS.
 };
 
 struct SessionSpec {
@@ -155,6 +158,11 @@ struct SessionSpec {
   // The jars and files that it adds are for all sessions, and stay when it closes.
   bool prepares_engine = false;
   StoreAccess store;
+  // The user's access rules as they are now (security/access/rules.h), or empty if none apply. To
+  // be asked before each statement and listing; it may block briefly, and throw. May be null.
+  std::function<std::string()> access_rules;
+  // The engine serves other users too, so this one must not run code of their own in it.
+  bool shares_engine = false;
 };
 
 struct EngineInfo {
@@ -184,6 +192,10 @@ class Engine {
   // object leaves it running.
   [[nodiscard]] virtual bool outlives_gateway() const { return false; }
 
+  // Replaces its Hadoop delegation tokens, if it is of a type that has any. Blocks for a few
+  // seconds at most.
+  virtual void GiveTokens(const std::string& /*file*/) {}
+
   // What another gateway gives its launcher's Borrow(). It holds a secret. Empty if none can.
   [[nodiscard]] virtual std::string Contact() { return {}; }
 };
@@ -212,6 +224,8 @@ class Launcher {
   // Throws if a client has set what it may not give an engine of this type. Asked for every
   // session, so that the verdict does not depend on whether its engine is running already.
   virtual void CheckSettings(const Settings& /*settings*/, const Settings& /*defaults*/) const {}
+  // Asked besides, for a user who must get no code of their own into the engine.
+  virtual void CheckConfined(const Settings& /*settings*/, const Settings& /*defaults*/) const {}
 
   // Called once, at start-up. Also ends the launches that an earlier gateway left unfinished.
   [[nodiscard]] virtual std::vector<Survivor> FindSurvivors() { return {}; }

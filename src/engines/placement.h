@@ -16,6 +16,7 @@ struct EngineKey {
   std::string subdomain;
 
   [[nodiscard]] bool exclusive() const { return share_level == "CONNECTION"; }
+  [[nodiscard]] bool personal() const { return share_level == "USER" || exclusive(); }
   // Such as "DUCKDB/USER/alice/default".
   [[nodiscard]] std::string ToString() const;
 
@@ -25,9 +26,10 @@ struct EngineKey {
   auto operator<=>(const EngineKey&) const = default;
 };
 
-// The keys that would serve a session: one, or the members of a pool. May ask the operating
-// system for the user's group.
+// The keys that would serve a session: one, or the members of a pool. `groups` are the user's; they
+// matter only at the GROUP level, where the first counts.
 [[nodiscard]] std::vector<EngineKey> CandidateKeys(const std::string& user,
-                                                   const Settings& settings);
+                                                   const Settings& settings,
+                                                   const std::vector<std::string>& groups = {});
 
 }  // namespace foxtail::engines

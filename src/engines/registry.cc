@@ -141,10 +141,20 @@ void EngineRegistry::KeepWarm(const EngineKey& key, const Settings& settings) {
   warm_[key].settings = settings;
 }
 
-std::unique_ptr<EngineRegistry::Lease> EngineRegistry::Acquire(const std::string& user,
-                                                               const Settings& settings,
-                                                               const Settings& defaults) {
-  const std::vector<EngineKey> keys = CandidateKeys(user, settings);
+void EngineRegistry::CheckConfined(const Settings& settings, const Settings& defaults) const {
+  if (kEngineInitializeSql.Get(settings) != kEngineInitializeSql.Get(defaults)) {
+    throw Error(ErrorKind::kDenied,
+                fmt::format("{} would run outside the access rules, so only the administrator may "
+                            "set it for this engine",
+                            kEngineInitializeSql.key()));
+  }
+  LauncherOf(kEngineType.Get(settings)).CheckConfined(settings, defaults);
+}
+
+std::unique_ptr<EngineRegistry::Lease> EngineRegistry::Acquire(
+    const std::string& user, const Settings& settings, const Settings& defaults,
+    const std::vector<std::string>& groups) {
+  const std::vector<EngineKey> keys = CandidateKeys(user, settings, groups);
   LauncherOf(keys.front().type).CheckSettings(settings, defaults);
 
   const std::scoped_lock lock(mutex_);

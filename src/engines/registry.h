@@ -76,9 +76,13 @@ class EngineRegistry {
   void StopAll();
 
   // Chooses an engine, and starts one if need be, without waiting for it. `defaults` are the
-  // settings before the client changed any.
+  // settings before the client changed any. `groups` are as for CandidateKeys().
   [[nodiscard]] std::unique_ptr<Lease> Acquire(const std::string& user, const Settings& settings,
-                                               const Settings& defaults = {});
+                                               const Settings& defaults = {},
+                                               const std::vector<std::string>& groups = {});
+
+  // Throws if the client's settings would get its own code or statements into a new engine.
+  void CheckConfined(const Settings& settings, const Settings& defaults) const;
 
   // From now on, Sweep() sees to it that this engine runs. Throws if its type is unknown.
   void KeepWarm(const EngineKey& key, const Settings& settings);

@@ -46,9 +46,9 @@ class RegistryTest : public ::testing::Test {
 };
 
 TEST(Placement, NamesTheEngineForEachShareLevel) {
-  const auto name = [](const std::string& user, Settings settings) {
-    settings[kGroupMapping.key()] = "ann=sales,hr;root=";
-    return CandidateKeys(user, settings).back().ToString();
+  const auto name = [](const std::string& user, const Settings& settings) {
+    const auto groups = SplitList(user == "ann" ? "sales,hr" : "", ',');
+    return CandidateKeys(user, settings, groups).back().ToString();
   };
   EXPECT_EQ(name("ann", {}), "DUCKDB/USER/ann/default");
   EXPECT_EQ(name("ann", {{kShareLevel.key(), "group"}}), "DUCKDB/GROUP/sales/default");
@@ -57,8 +57,6 @@ TEST(Placement, NamesTheEngineForEachShareLevel) {
   EXPECT_EQ(name("ann", {{kPoolSize.key(), "50"}}), "DUCKDB/USER/ann/engine-pool-8");
   EXPECT_EQ(name("ann", {{kPoolSize.key(), "2"}, {kSubdomain.key(), "ETL"}}),
             "DUCKDB/USER/ann/etl");
-  EXPECT_EQ(CandidateKeys("root", {{kShareLevel.key(), "GROUP"}})[0].ToString(),
-            "DUCKDB/GROUP/root/default");
 }
 
 TEST_F(RegistryTest, ConcurrentFirstSessionsStartOneEngine) {

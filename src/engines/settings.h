@@ -34,11 +34,6 @@ inline const Setting kPoolName{
     "foxtail.engine.pool.name", value_types::Label(), "engine-pool", Scope::kConnection,
     "Members of a pool have the subdomains `NAME-0`, `NAME-1` and so on."};
 
-inline const Setting kGroupMapping{
-    "hadoop.user.group.static.mapping.overrides", value_types::Text(), "", Scope::kGateway,
-    "Groups for the `GROUP` share level, as `user=group;user=group`. Other users have their "
-    "primary group in the operating system or, failing that, an engine of their own."};
-
 inline const Setting kEngineIdleTimeout{
     "foxtail.session.engine.idle.timeout", value_types::TimeSpan(), "PT30M", Scope::kConnection,
     "An engine stops after this long without sessions. 0: never."};
@@ -98,9 +93,9 @@ inline const Setting kShareAmongGateways{
 
 inline void DeclareSettings(SettingRegistry& registry) {
   registry.Add("Engines", kEngineType, kShareLevel, kSubdomain, kPoolSize, kPoolSizeThreshold,
-               kPoolName, kGroupMapping, kEngineIdleTimeout, kConnectionLinger, kLaunchTimeout,
-               kMaxLaunches, kMaxEngines, kWarmEngines, kEngineInitializeSql, kStopOnShutdown,
-               kRegistrationHost, kShareAmongGateways);
+               kPoolName, kEngineIdleTimeout, kConnectionLinger, kLaunchTimeout, kMaxLaunches,
+               kMaxEngines, kWarmEngines, kEngineInitializeSql, kStopOnShutdown, kRegistrationHost,
+               kShareAmongGateways);
 }
 
 }  // namespace foxtail::engines

@@ -53,7 +53,10 @@ void Admission::Refresh(const List& list, const Settings& later) {
 }
 
 bool Admission::IsOn(const List& list, const std::string& item) const {
-  return std::ranges::count(lists_.at(&list), item) > 0;
+  // A directory's names have no case.
+  return std::ranges::any_of(lists_.at(&list), [&](const std::string& entry) {
+    return &list == &kDeniedUsers ? EqualsIgnoreCase(entry, item) : entry == item;
+  });
 }
 
 void Admission::CheckAllowed(const Identity& identity) const {

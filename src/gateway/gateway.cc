@@ -9,8 +9,10 @@
 #include "base/sql_lexer.h"
 #include "engines/own_statements.h"
 #include "engines/settings.h"
+#include "gateway/clearance.h"
 #include "gateway/settings.h"
 #include "gateway/statement_runner.h"
+#include "security/redaction.h"
 
 namespace foxtail::gateway {
 namespace {
@@ -50,6 +52,17 @@ engines::Result LaunchResult(const EngineDescription& engine) {
                                       {"refId", engine.id}})};
 }
 
+security::AuditEvent EventOf(const Session& session, std::string_view kind, std::string_view text) {
+  const auto& [login, user, address] = session.identity();
+  return {.kind = kind,
+          .frontend = session.frontend(),
+          .address = address,
+          .login = login,
+          .user = user,
+          .session = session.handle().id.ToString(),
+          .text = Shortened(text, security::AuditEvent::kMaxTextBytes)};
+}
+
 }  // namespace
 
 // Most launches are over by then, and their errors reach even a client that knows nothing of the
@@ -64,13 +77,14 @@ void AwaitLaunch(Operation& launch) {
 
 Gateway::Gateway(const Configuration& configuration, const Clock& clock,
                  engines::Launchers launchers, std::filesystem::path spool_folder,
-                 StoreAccessOf store_access, Peers peers)
+                 StoreAccessOf store_access, Peers peers, security::Authority::Sources security)
     : configuration_(configuration),
       clock_(clock),
       store_access_(std::move(store_access)),
       id_prefix_(std::move(peers.id_prefix)),
       max_statement_bytes_(kMaxStatementSize.Get(configuration.gateway())),
       max_fetch_rows_(kMaxFetchRows.Get(configuration.gateway())),
+      authority_(configuration.gateway(), clock, std::move(security)),
       spool_space_{.folder = std::move(spool_folder),
                    .max_bytes = kMaxRewindTotal.Get(configuration.gateway())},
       admission_(configuration.gateway()),
@@ -81,8 +95,9 @@ Gateway::Gateway(const Configuration& configuration, const Clock& clock,
            .operations_per_session =
                static_cast<std::size_t>(kMaxOperationsPerSession.Get(configuration.gateway()))}) {
   for (const engines::EngineKey& key : engines::kWarmEngines.Get(configuration.gateway())) {
-    const bool personal = key.share_level == "USER" || key.exclusive();
-    engines_.KeepWarm(key, personal ? *configuration.ForUser(key.owner) : configuration.gateway());
+    if (key.type != "DUCKDB") authority_.CheckMayStartJvm();
+    engines_.KeepWarm(key,
+                      key.personal() ? *configuration.ForUser(key.owner) : configuration.gateway());
   }
 }
 
@@ -92,7 +107,21 @@ Gateway::~Gateway() {
 }
 
 OpenedSession Gateway::OpenSession(const SessionRequest& request) {
-  RefuseIfDraining();
+  security::AuditEvent event{.kind = "session",
+                             .frontend = request.client.frontend,
+                             .address = request.address,
+                             .login = request.login,
+                             .user = request.login};
+  try {
+    return Open(request, event);
+  } catch (const std::exception& refusal) {
+    authority_.audit().Record(event.EndedBy(refusal));
+    throw;
+  }
+}
+
+OpenedSession Gateway::Open(const SessionRequest& request, security::AuditEvent& event) {
+  CheckTakingWork();
   std::vector<std::string> warnings;
   const auto settings_of = [&](const std::string& user) {
     SessionSettings settings(configuration_, user);
@@ -107,15 +136,21 @@ OpenedSession Gateway::OpenSession(const SessionRequest& request) {
   };
   SessionSettings settings = settings_of(request.login);
   Identity identity{.login = request.login, .user = request.login, .address = request.address};
-  if (const std::string proxied = kProxyUser.Get(*settings.values()); !proxied.empty()) {
-    identity.user = proxied;
+  const std::string proxied =
+      request.acts_for.empty() ? kProxyUser.Get(*settings.values()) : request.acts_for;
+  if (!proxied.empty() && proxied != request.login) {
+    event.user = identity.user = proxied;
+    authority_.CheckMayActFor(request.login, proxied, request.address);
     settings = settings_of(proxied);
   }
   if (!request.engine_type.empty()) RequireEngineType(request.engine_type, settings);
+  admission_.CheckAllowed(identity);  // Before the directory is asked about the name.
+  Clearance clearance = Clear(identity.user, settings, authority_, engines_);
 
   const auto session = std::make_shared<Session>(Handle::Random(id_prefix_), identity,
                                                  request.client, settings, warnings);
-  OperationOptions options = OperationOptions::From(settings.values());
+  OperationOptions options = Audited(OperationOptions::From(settings.values()), *session, "session",
+                                     clearance.engine.ToString());
   options.timeout = SessionOpenTimeout(*settings.values());
   options.statement = "LAUNCH_ENGINE";
   options.id_prefix = id_prefix_;
@@ -126,17 +161,21 @@ OpenedSession Gateway::OpenSession(const SessionRequest& request) {
   directory_.AddSession(session, launch, kSessionIdleTimeout.Get(*settings.values()));
   LogInfo("Session {} opened by {} for {} from {}", session->handle().id.ToString(), identity.login,
           identity.user, identity.address);
-  engines::SessionSpec spec{
-      .catalog = request.catalog, .database = request.database, .relay_id = request.relay_id};
+  engines::SessionSpec spec{.catalog = request.catalog,
+                            .database = request.database,
+                            .relay_id = request.relay_id,
+                            .access_rules = std::move(clearance.access_rules),
+                            .shares_engine = clearance.shares_engine};
   if (store_access_) spec.store = store_access_(session->identity().user);
-  threads_.Post([this, session, launch, spec = std::move(spec)] {
-    launch->Run([&](engines::Call& call) {
-      session->Launch(engines_, spec, call, [&] { Initialize(*session, call); });
-      const EngineDescription engine = session->Describe(call.stop_token());
-      launch->log().Add(fmt::format("Connected to engine {} ({})", engine.id, engine.name));
-      return LaunchResult(engine);
-    });
-  });
+  threads_.Post(
+      [this, session, launch, spec = std::move(spec), groups = std::move(clearance.groups)] {
+        launch->Run([&](engines::Call& call) {
+          session->Launch(engines_, spec, groups, call, [&] { Initialize(*session, call); });
+          const EngineDescription engine = session->Describe(call.stop_token());
+          launch->log().Add(fmt::format("Connected to engine {} ({})", engine.id, engine.name));
+          return LaunchResult(engine);
+        });
+      });
   return {.session = session, .launch = launch};
 }
 
@@ -147,48 +186,75 @@ void Gateway::Initialize(Session& session, engines::Call& call) const {
       const StatementRunner statement(session, sql, {}, max_statement_bytes_);
       engines::Discard(statement.Run(session, call), call);
     } catch (const Error& error) {
-      throw Error::Sql(error.sql_state(),
-                       fmt::format("{}: `{}` failed: {}", kSessionInitializeSql.key(),
-                                   Printable(sql, 80), error.what()));
+      throw Error::Sql(
+          error.sql_state(),
+          fmt::format("{}: `{}` failed: {}", kSessionInitializeSql.key(),
+                      Printable(security::Redacted(sql), 80), security::Redacted(error.what())));
     }
   }
 }
 
 OperationPtr Gateway::Execute(const SessionPtr& session, const StatementRequest& request) {
-  StatementRunner statement(*session, request.sql, request.overlay, max_statement_bytes_);
-  OperationOptions options = OperationOptions::From(statement.settings().values());
-  options.is_statement = true;
-  options.statement = Shortened(request.sql, kShownStatementBytes);
-  if (request.timeout > Duration::zero() &&
-      (options.timeout == Duration::zero() || request.timeout < options.timeout)) {
-    options.timeout = request.timeout;
-  }
-  if (const std::int64_t max_rows = kMaxResultRows.Get(*options.settings);
-      max_rows > 0 && !statement.describes()) {
-    options.limits.max_rows = max_rows;
-  }
-  return Start(*session, std::move(options),
-               [session, statement = std::move(statement)](engines::Call& call) {
-                 return statement.Run(*session, call);
-               });
+  return Attempt(*session, "statement", request.sql, [&] {
+    StatementRunner statement(*session, request.sql, request.overlay, max_statement_bytes_);
+    OperationOptions options = Audited(OperationOptions::From(statement.settings().values()),
+                                       *session, "statement", statement.sql());
+    options.is_statement = true;
+    options.statement = Shortened(request.sql, kShownStatementBytes);
+    if (request.timeout > Duration::zero() &&
+        (options.timeout == Duration::zero() || request.timeout < options.timeout)) {
+      options.timeout = request.timeout;
+    }
+    if (const std::int64_t max_rows = kMaxResultRows.Get(*options.settings);
+        max_rows > 0 && !statement.describes()) {
+      options.limits.max_rows = max_rows;
+    }
+    return Start(*session, std::move(options),
+                 [session, statement = std::move(statement)](engines::Call& call) {
+                   return statement.Run(*session, call);
+                 });
+  });
 }
 
 OperationPtr Gateway::ReadCatalog(const SessionPtr& session, CatalogRequest request) {
-  OperationOptions options = session->operation_options();
-  options.statement = "READ_CATALOG";
-  return Start(*session, std::move(options),
-               [session, request = std::move(request)](engines::Call& call) {
-                 const Session::Attachment engine = session->Attach(call.stop_token());
-                 return gateway::ReadCatalog(request, *engine.session, call);
-               });
+  constexpr const char* kText = "READ_CATALOG";
+  return Attempt(*session, "listing", kText, [&] {
+    OperationOptions options = Audited(session->operation_options(), *session, "listing", kText);
+    options.statement = kText;
+    return Start(*session, std::move(options),
+                 [session, request = std::move(request)](engines::Call& call) {
+                   const Session::Attachment engine = session->Attach(call.stop_token());
+                   return gateway::ReadCatalog(request, *engine.session, call);
+                 });
+  });
 }
 
-OperationPtr Gateway::BeginRelayed(const Session& session) {
-  return Add(session, session.operation_options());
+OperationPtr Gateway::BeginRelayed(const Session& session, std::string_view what) {
+  return Attempt(session, "statement", what, [&] {
+    return Add(session, Audited(session.operation_options(), session, "statement", what));
+  });
+}
+
+OperationOptions Gateway::Audited(OperationOptions options, const Session& session,
+                                  std::string_view kind, std::string_view text) {
+  if (!authority_.audit().enabled()) return options;
+  options.audit = &authority_.audit();
+  options.event = EventOf(session, kind, text);
+  return options;
+}
+
+OperationPtr Gateway::Attempt(const Session& session, std::string_view kind, std::string_view text,
+                              const std::function<OperationPtr()>& start) {
+  try {
+    return start();
+  } catch (const std::exception& refusal) {
+    authority_.audit().Record(EventOf(session, kind, text).EndedBy(refusal));
+    throw;
+  }
 }
 
 OperationPtr Gateway::Add(const Session& session, OperationOptions options) {
-  RefuseIfDraining();
+  CheckTakingWork();
   options.id_prefix = id_prefix_;
   auto operation = std::make_shared<Operation>(std::move(options), clock_, spool_space_);
   Dispose(directory_.AddOperation(session, operation), "a newer operation needed its place");
@@ -237,7 +303,8 @@ void Gateway::Dispose(const Directory::Removed& removed, std::string_view why) {
   }
 }
 
-void Gateway::RefuseIfDraining() const {
+void Gateway::CheckTakingWork() {
+  authority_.audit().CheckWritable();
   if (draining_) {
     throw Error(ErrorKind::kUnavailable, "The gateway is shutting down, and takes no new work");
   }

@@ -12,13 +12,15 @@
 #include "gateway/catalog.h"
 #include "gateway/directory.h"
 #include "gateway/spool.h"
+#include "security/authority.h"
 
 namespace foxtail::gateway {
 
 struct SessionRequest {
   std::string login;
-  std::string address;  // The client's IP address.
-  std::string catalog;  // Empty for the engine's default, as is `database`.
+  std::string acts_for;  // If not empty, it comes before a proxy user in `settings`.
+  std::string address;   // The client's IP address.
+  std::string catalog;   // Empty for the engine's default, as is `database`.
   std::string database;
   ClientSettings settings;
   Client client;
@@ -57,7 +59,8 @@ class Gateway {
 
   // `configuration` and `clock` must outlive the gateway, and the gateway its frontends.
   Gateway(const Configuration& configuration, const Clock& clock, engines::Launchers launchers,
-          std::filesystem::path spool_folder, StoreAccessOf store_access = {}, Peers peers = {});
+          std::filesystem::path spool_folder, StoreAccessOf store_access = {}, Peers peers = {},
+          security::Authority::Sources security = {});
   Gateway(const Gateway&) = delete;
   Gateway& operator=(const Gateway&) = delete;
 
@@ -69,7 +72,7 @@ class Gateway {
   [[nodiscard]] OperationPtr ReadCatalog(const SessionPtr& session, CatalogRequest request);
   // An operation that the frontend relays to the engine itself. It counts as running until the
   // frontend calls its Run() or ends it, and its stop token says when to stop the engine's work.
-  [[nodiscard]] OperationPtr BeginRelayed(const Session& session);
+  [[nodiscard]] OperationPtr BeginRelayed(const Session& session, std::string_view what);
 
   [[nodiscard]] SessionPtr FindSession(const Handle& handle, const Caller& caller) {
     return directory_.FindSession(handle, caller);
@@ -79,6 +82,7 @@ class Gateway {
   }
   [[nodiscard]] const Directory& directory() const { return directory_; }
   [[nodiscard]] Admission& admission() { return admission_; }
+  [[nodiscard]] security::Authority& authority() { return authority_; }
   [[nodiscard]] engines::EngineRegistry& engines() { return engines_; }
 
   // Closing twice is harmless. `why` goes to the log, and to those who wait on its operations.
@@ -99,12 +103,20 @@ class Gateway {
   [[nodiscard]] std::size_t engine_count() const { return engines_.engine_count(); }
 
  private:
+  // Notes the user in `event`, as soon as it is known.
+  [[nodiscard]] OpenedSession Open(const SessionRequest& request, security::AuditEvent& event);
+  [[nodiscard]] OperationOptions Audited(OperationOptions options, const Session& session,
+                                         std::string_view kind, std::string_view text);
+  // Audits the refusal, if `start` throws.
+  [[nodiscard]] OperationPtr Attempt(const Session& session, std::string_view kind,
+                                     std::string_view text,
+                                     const std::function<OperationPtr()>& start);
   [[nodiscard]] OperationPtr Add(const Session& session, OperationOptions options);
   [[nodiscard]] OperationPtr Start(const Session& session, OperationOptions options,
                                    Operation::Work work);
   void Initialize(Session& session, engines::Call& call) const;
   void Dispose(const Directory::Removed& removed, std::string_view why);
-  void RefuseIfDraining() const;
+  void CheckTakingWork();
 
   const Configuration& configuration_;
   const Clock& clock_;
@@ -113,6 +125,7 @@ class Gateway {
   const std::size_t max_statement_bytes_;
   const std::int64_t max_fetch_rows_;
   std::atomic<bool> draining_{false};
+  security::Authority authority_;
   SpoolSpace spool_space_;
   Admission admission_;
   engines::EngineRegistry engines_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/log.h"
@@ -43,6 +44,7 @@ OperationOptions OperationOptions::From(const std::shared_ptr<const Settings>& s
 
 Operation::Operation(OperationOptions options, const Clock& clock, SpoolSpace& space)
     : handle_(Handle::Random(options.id_prefix)),
+      unaudited_(options.audit != nullptr ? std::optional(std::move(options.event)) : std::nullopt),
       options_(std::move(options)),
       clock_(clock),
       space_(space),
@@ -86,6 +88,7 @@ void Operation::Finish(engines::Result result) {
   cursor_ = std::move(cursor);
   progress_source_ = nullptr;
   EndEngineTime();
+  if (!streaming_) Audit(nullptr);
   const std::chrono::duration<double> taken = earlier_work_;
   log_.Add(
       fmt::format("{} in {:.3f} s", streaming_ ? "First rows ready" : "Finished", taken.count()));
@@ -146,6 +149,7 @@ Page Operation::Fetch(Orientation orientation, std::int64_t max_rows) {
   EndEngineTime();
   streaming_ = cursor->streaming();
   has_unread_rows_ = cursor->has_unread_rows();
+  if (!streaming_) Audit(nullptr);
   return page;
 }
 
@@ -224,13 +228,40 @@ void Operation::SetProgressSource(ProgressSource source) {
   if (status_.state == OperationState::kRunning) progress_source_ = std::move(source);
 }
 
+void Operation::NoteTables(const std::vector<std::string>& names) {
+  const std::scoped_lock lock(mutex_);
+  if (!unaudited_) return;
+  std::vector<std::string>& tables = unaudited_->tables;
+  for (const std::string& name : names) {
+    if (tables.size() == security::AuditEvent::kMaxTables) break;
+    if (std::ranges::count(tables, name) == 0) tables.push_back(name);
+  }
+}
+
+void Operation::Describe(std::string text) {
+  const std::scoped_lock lock(mutex_);
+  if (unaudited_) unaudited_->text = std::move(text);
+}
+
+// Under the lock, so that the line is there before a client can learn the outcome.
+void Operation::Audit(const Error* failure) {
+  if (!unaudited_) return;
+  unaudited_->id = handle_.id.ToString();
+  options_.audit->Record(failure == nullptr ? *unaudited_ : unaudited_->EndedBy(*failure));
+  unaudited_.reset();
+}
+
 void Operation::End(OperationState state, const Error& error) {
   std::shared_ptr<ResultCursor> cursor;  // Dies outside the lock, and stops the query as it does.
   {
     const std::scoped_lock lock(mutex_);
     if (!MayEnd(status_.state, state, streaming_)) return;
+    // A client may close a result once it has seen enough.
+    const bool served =
+        status_.state == OperationState::kFinished && state == OperationState::kClosed;
     status_.state = state;
     status_.error = std::exchange(writing_, false) ? WithOutcomeUnknown(error) : error;
+    Audit(served ? nullptr : &*status_.error);
     status_.completed = std::chrono::system_clock::now();
     cursor = std::move(cursor_);
     progress_source_ = nullptr;

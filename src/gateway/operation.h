@@ -16,6 +16,7 @@
 #include "gateway/handle.h"
 #include "gateway/operation_log.h"
 #include "gateway/result_cursor.h"
+#include "security/audit.h"
 
 namespace foxtail::gateway {
 
@@ -47,6 +48,9 @@ struct OperationOptions {
   std::string id_prefix;
   // The settings in force for it, from which a frontend takes the form of its results.
   std::shared_ptr<const Settings> settings;
+  // If not null, it gets `event` with the tables and the outcome, once the engine's work is over.
+  security::AuditLog* audit = nullptr;
+  security::AuditEvent event;
 
   [[nodiscard]] static OperationOptions From(const std::shared_ptr<const Settings>& settings);
 };
@@ -108,6 +112,9 @@ class Operation final : public engines::Call {
   void Log(std::string_view line) override { log_.Add(std::string(line)); }
   void Warn(std::string_view line) override;
   void SetProgressSource(ProgressSource source) override;
+  void NoteTables(const std::vector<std::string>& names) override;
+  // For a relayed one: what the audit log calls it.
+  void Describe(std::string text);
 
  private:
   // A cancel or a timeout that a write has been told of.
@@ -121,10 +128,13 @@ class Operation final : public engines::Call {
   void Interrupt(OperationState state, const Error& error);
   // Moves to a state that has an error, if the present one allows it, and stops the work.
   void End(OperationState state, const Error& error);
-  void EndEngineTime();  // Needs mutex_.
+  // These need mutex_.
+  void EndEngineTime();
+  void Audit(const Error* failure);
   void AwaitFinished(std::unique_lock<std::mutex>& lock);
 
   const Handle handle_;
+  std::optional<security::AuditEvent> unaudited_;  // Needs mutex_.
   const OperationOptions options_;
   const Clock& clock_;
   SpoolSpace& space_;

@@ -10,7 +10,7 @@ Session::Session(Handle handle, Identity identity, Client client, SessionSetting
                  std::vector<std::string> warnings)
     : handle_(handle),
       identity_(std::move(identity)),
-      client_(client),
+      client_(std::move(client)),
       settings_(std::move(settings)),
       operation_options_(OperationOptions::From(settings_.values())),
       warnings_(std::move(warnings)) {}
@@ -31,9 +31,10 @@ std::vector<std::string> Session::TakeWarnings() {
 }
 
 void Session::Launch(engines::EngineRegistry& registry, engines::SessionSpec spec,
-                     engines::Call& call, const std::function<void()>& initialize) {
+                     const std::vector<std::string>& groups, engines::Call& call,
+                     const std::function<void()>& initialize) {
   try {
-    OpenInEngine(registry, std::move(spec), call);
+    OpenInEngine(registry, std::move(spec), groups, call);
     initialize();
     const std::scoped_lock lock(mutex_);
     settings_.MarkInitial();
@@ -53,7 +54,7 @@ void Session::Launch(engines::EngineRegistry& registry, engines::SessionSpec spe
 }
 
 void Session::OpenInEngine(engines::EngineRegistry& registry, engines::SessionSpec spec,
-                           engines::Call& call) {
+                           const std::vector<std::string>& groups, engines::Call& call) {
   const SessionSettings initial = settings();
   spec.user = identity_.user;
   spec.options = initial.ForEngine();
@@ -61,7 +62,7 @@ void Session::OpenInEngine(engines::EngineRegistry& registry, engines::SessionSp
   spec.settings = initial.values();
   spec.defaults = initial.defaults();
   for (bool first_try = true;; first_try = false) {
-    auto lease = registry.Acquire(identity_.user, *initial.values(), initial.defaults());
+    auto lease = registry.Acquire(identity_.user, *initial.values(), initial.defaults(), groups);
     const std::shared_ptr<engines::Engine> engine = lease->Await(call.stop_token());
     std::shared_ptr<engines::EngineSession> opened;
     try {

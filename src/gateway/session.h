@@ -29,6 +29,7 @@ struct Client {
   int version = 0;  // Of its protocol, in the frontend's own numbering.
   // It was given no secret, so its user may use the session by the id alone.
   bool knows_only_ids = false;
+  std::string frontend;  // As the audit log names it.
 };
 
 // One client's settings and its place in an engine. Thread-safe.
@@ -47,6 +48,7 @@ class Session {
   [[nodiscard]] const Handle& handle() const { return handle_; }
   [[nodiscard]] const Identity& identity() const { return identity_; }
   [[nodiscard]] int client_version() const { return client_.version; }
+  [[nodiscard]] const std::string& frontend() const { return client_.frontend; }
   [[nodiscard]] bool known_by_id() const { return client_.knows_only_ids; }
   [[nodiscard]] std::chrono::system_clock::time_point opened() const { return opened_; }
   [[nodiscard]] SessionSettings settings() const;
@@ -56,7 +58,8 @@ class Session {
   // Finds or starts the engine, opens the session in it, and calls `initialize`, which has the
   // session to itself if it waits with `call`'s stop token. The user and the settings in `spec` are
   // filled in here. Called once. If it throws, so do Attach() and Describe() from then on.
-  void Launch(engines::EngineRegistry& registry, engines::SessionSpec spec, engines::Call& call,
+  void Launch(engines::EngineRegistry& registry, engines::SessionSpec spec,
+              const std::vector<std::string>& groups, engines::Call& call,
               const std::function<void()>& initialize);
 
   // These wait for the launch, and throw if the engine has ended since. Connection pools rely on
@@ -81,7 +84,7 @@ class Session {
 
  private:
   void OpenInEngine(engines::EngineRegistry& registry, engines::SessionSpec spec,
-                    engines::Call& call);
+                    const std::vector<std::string>& groups, engines::Call& call);
   void AwaitEngine(std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
 
   const Handle handle_;

@@ -47,8 +47,8 @@ inline const Setting kSubstituteVariables{
 
 inline const Setting kSessionInitializeSql{
     "foxtail.engine.session.initialize.sql", value_types::Text(), "", Scope::kConnection,
-    "Statements, between semicolons, that each new session runs first. If one fails, so does the "
-    "connection."};
+    "Statements, between semicolons, that each new session runs first, with its user's rights. If "
+    "one fails, so does the connection."};
 
 inline const Setting kInfoProvider{"foxtail.server.info.provider",
                                    value_types::Choice({"ENGINE", "SERVER"}), "ENGINE",

@@ -18,6 +18,8 @@ class StatementRunner {
   StatementRunner(const Session& session, std::string_view sql, const ClientSettings& overlay,
                   std::size_t max_bytes);
 
+  // With its variables replaced.
+  [[nodiscard]] const std::string& sql() const { return sql_; }
   // The session's, with the overlay.
   [[nodiscard]] const SessionSettings& settings() const { return settings_; }
   // Whether its rows describe something, so that a part of them would be a wrong answer.

@@ -167,7 +167,8 @@ def test_an_existing_kyuubi_file_works(start_gateway, home):
     [
         ("foxtail.sesion.idle.timeout=PT1H", "Did you mean foxtail.session.idle.timeout?"),
         ("kyuubi.session.idle.timeout=1 hour", "such as PT30M"),
-        ("kyuubi.authentication=KERBEROS", "would weaken security"),
+        ("kyuubi.authentcation=KERBEROS", "would weaken security"),
+        ("kyuubi.authentication=KERBEROS,NONE", "would let anyone in"),
         ("[gateway]", "has no value"),
     ],
 )

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 from urllib.parse import quote
 
 import psutil
@@ -184,6 +184,11 @@ class Gateway(HiveServer):
     @property
     def log(self) -> str:
         return _read(self.home / "logs/foxtail.log")
+
+    def audit(self, **wanted: object) -> list[dict[str, Any]]:
+        """Returns the events in the present audit file that have those fields."""
+        events = map(json.loads, _read(self.home / "logs/audit.jsonl").splitlines())
+        return [event for event in events if wanted.items() <= event.items()]
 
     @property
     def engine_logs(self) -> str:

@@ -26,11 +26,13 @@ def java_command(source: Path, classpath: str, *options: str) -> list[str]:
     return [str(java), *encoding, *options, "-classpath", classpath, str(source)]
 
 
-def beeline(url: str, *arguments: str | Path, scratch: Path) -> subprocess.CompletedProcess[str]:
+def beeline(
+    url: str, *arguments: str | Path, scratch: Path, user: str = "alice"
+) -> subprocess.CompletedProcess[str]:
     """Runs Spark's beeline to its end. It keeps its history and settings in `scratch`."""
     options = " ".join([*SHORT_LIVED, f"-Duser.home={scratch}"])
     return subprocess.run(
-        [spark_home() / "bin/beeline", "-u", url, "-n", "alice", *arguments],
+        [spark_home() / "bin/beeline", "-u", url, "-n", user, *arguments],
         env=os.environ | {"SPARK_BEELINE_OPTS": options, "LC_ALL": "C.UTF-8"},
         stdin=subprocess.DEVNULL,
         capture_output=True,

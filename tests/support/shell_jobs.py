@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 
 SPARK_SUBMIT = """#!/bin/sh
-# --properties-file FILE --class NAME RESOURCE SCRIPT [ARGUMENT...]
+# [--proxy-user USER] --properties-file FILE --class NAME RESOURCE SCRIPT [ARGUMENT...]
+if [ "$1" = --proxy-user ]; then proxy_user=$2; shift 2; fi
 properties=$2 resource=$5 script=$6
 shift 6
 attempt=${properties%/*}

@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 cd "$FOXTAIL_ROOT" || exit
 provide_hive_jdbc
+provide_kyuubi_jdbc
 provide_iceberg
+provide_slapd
 provide_sdk_repository
 export AWS_EC2_METADATA_DISABLED=true
 
@@ -38,6 +40,7 @@ case ${1:-} in
   asan | tsan) run_sanitized_tests "$@" ;;
   cluster)
     provide_dbt
+    provide_hdfs
     provide_spark35
     provide_tpcds
     build_programs

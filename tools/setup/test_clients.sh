@@ -44,6 +44,12 @@ provide_iceberg() {
     d6ea6c5d099288daeb7d5a92061bd3d7d8f296492632b42378e5f2f0e3066242
 }
 
+provide_hdfs() {
+  provide_jar FOXTAIL_HDFS_JAR hdfs \
+    org.apache.hadoop:hadoop-client-minicluster:3.4.2 hadoop-client-minicluster-3.4.2.jar \
+    ae2406c544825b7734b8aad4f87eff60d9ec422284f0b16c2856032083b63c77
+}
+
 provide_comet() {
   provide_jar FOXTAIL_COMET_JAR comet \
     org.apache.datafusion:comet-spark-spark4.1_2.13:1.2.0 comet-spark-spark4.1_2.13-1.2.0.jar \

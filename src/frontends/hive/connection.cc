@@ -1,45 +1,30 @@
 #include "frontends/hive/connection.h"
 
-#include <sys/socket.h>
-
 #include "base/log.h"
 #include "base/sockets.h"
+#include "frontends/hive/dispatch.h"
 #include "frontends/hive/inbound.h"
-#include "frontends/hive/service.h"
+#include "frontends/hive/sasl_sign_in.h"
 #include "protocols/big_endian.h"
-#include "protocols/frame_transport.h"
 #include "protocols/sasl.h"
 
 namespace foxtail::frontends::hive {
 namespace {
 
-using apache::thrift::TApplicationException;
-using protocols::SaslMessage;
-using protocols::SaslStatus;
+using protocols::FrameHeader;
 using Stage = InboundDecoder::Stage;
-
-// The answer to a call that could not be served at all. `call` is empty if none could be read.
-std::string ProtocolError(std::string_view call, const std::string& message) {
-  std::string method;
-  auto type = apache::thrift::protocol::T_CALL;
-  std::int32_t sequence = 0;
-  if (!call.empty()) protocols::ReadingProtocol(call)->readMessageBegin(method, type, sequence);
-  std::string reply;
-  const auto output = protocols::WritingProtocol(reply);
-  output->writeMessageBegin(method, apache::thrift::protocol::T_EXCEPTION, sequence);
-  TApplicationException(TApplicationException::PROTOCOL_ERROR, message).write(output.get());
-  return reply;
-}
 
 class Connection final : public ConnectionHandler {
  public:
-  Connection(int socket, gateway::Gateway& gateway, const ConnectionOptions& options)
-      : socket_(socket),
+  Connection(Stream& stream, gateway::Gateway& gateway, security::Authenticator& authenticator,
+             const ConnectionOptions& options)
+      : stream_(stream),
         patience_(options.patience),
-        peer_(PeerEndpoint(socket)),
+        peer_(PeerEndpoint(stream.socket())),
+        sasl_(authenticator, peer_.host),
         decoder_(options.max_call_bytes),
-        service_(std::make_shared<Service>(gateway, peer_.host)),
-        processor_(service_) {}
+        service_(std::make_shared<Service>(gateway, Caller{"thrift", peer_.host})),
+        dispatcher_(service_) {}
 
   std::size_t OnInput(std::string_view input) override {
     // A client reads our last words only once it has sent all of its request.
@@ -47,16 +32,14 @@ class Connection final : public ConnectionHandler {
     InboundDecoder::Step step;
     try {
       step = decoder_.Decode(input);
+      if (decoder_.stage() == Stage::kBare) sasl_.Skip();
+      if (step.mechanism) sasl_.Start(*step.mechanism);
+      if (step.response) Negotiate(*step.response);
     } catch (const Error& error) {
       OnEnding(error);
       return input.size();
     }
-    if (step.user) {
-      service_->SignIn(*step.user);
-      Send({SaslMessage{.status = SaslStatus::kComplete}.Encode()});
-    } else if (!step.call.empty()) {
-      Serve(step.call);
-    }
+    if (!step.call.empty()) Answer(dispatcher_.Serve(step.call));
     return step.consumed;
   }
 
@@ -68,63 +51,68 @@ class Connection final : public ConnectionHandler {
     service_->Disconnect();
     if (mid_reply_) return;
     std::string words = ProtocolError({}, reason.what());
-    if (decoder_.stage() == Stage::kFramed) {
-      words.insert(0, protocols::FrameHeader(words.size()));
+    if (sasl_.layer() != nullptr) {
+      words.clear();  // It may be the layer that has failed.
+    } else if (decoder_.stage() == Stage::kFramed) {
+      words.insert(0, FrameHeader(words.size()));
     } else if (decoder_.stage() != Stage::kBare) {
-      words = SaslMessage{.status = SaslStatus::kBad, .payload = reason.what()}.Encode();
+      words = protocols::SaslMessage{protocols::SaslStatus::kBad, reason.what()}.Encode();
     }
-    send(socket_, words.data(), words.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-    shutdown(socket_, SHUT_WR);
+    stream_.SayLastWords(words);
   }
 
   void OnHangup() override { service_->Disconnect(); }
 
  private:
-  void Serve(std::string_view call) {
-    std::string reply;
-    try {
-      processor_.process(protocols::ReadingProtocol(call), protocols::WritingProtocol(reply),
-                         nullptr);
-    } catch (const apache::thrift::TException& error) {
-      reply = ProtocolError(
-          call, fmt::format("Malformed request: a required field is missing ({})", error.what()));
+  void Negotiate(std::string_view response) {
+    Send({sasl_.Answer(response)});
+    const std::optional<std::string>& login = sasl_.login();
+    if (!login) return;
+    service_->SignIn(*login);
+    InboundDecoder::Unwrap unwrap;
+    if (auto* layer = sasl_.layer()) {
+      unwrap = [layer](std::string_view frame) { return layer->Unwrap(frame); };
     }
+    decoder_.EndSasl(std::move(unwrap));
+  }
 
-    // A reply ends by closing two structs. Encoded rows go in before that, as the inner's field 3.
-    const std::string results = service_->TakeEncodedResults();
-    constexpr std::string_view kResultsField("\x0C\x00\x03", 3);
-    constexpr std::string_view kTwoEnds("\0\0", 2);
-    const std::string_view tail = results.empty() ? "" : kTwoEnds;
-    if (!results.empty()) reply.replace(reply.size() - tail.size(), tail.size(), kResultsField);
-
-    const std::string header =
-        decoder_.stage() == Stage::kFramed
-            ? protocols::FrameHeader(reply.size() + results.size() + tail.size())
-            : "";
-    Send({header, reply, results, tail});
+  void Answer(Reply reply) {
+    auto* layer = sasl_.layer();
+    if (layer == nullptr) {
+      const bool framed = decoder_.stage() == Stage::kFramed;
+      return Send({framed ? FrameHeader(reply.size()) : "", reply.head, reply.rows, reply.tail});
+    }
+    const std::string plain = std::move(reply).Joined();
+    for (std::size_t at = 0; at < plain.size(); at += layer->max_plain_bytes()) {
+      const std::string frame =
+          layer->Wrap(std::string_view(plain).substr(at, layer->max_plain_bytes()));
+      Send({FrameHeader(frame.size()), frame});
+    }
   }
 
   void Send(std::initializer_list<std::string_view> parts) {
     mid_reply_ = true;
-    SendAll(socket_, parts, patience_);
+    stream_.Send(parts, patience_);
     mid_reply_ = false;
   }
 
-  const int socket_;
+  Stream& stream_;
   const Duration patience_;
   const Endpoint peer_;
+  SaslSignIn sasl_;
   InboundDecoder decoder_;
   std::shared_ptr<Service> service_;
-  wire::HiveServerProcessor processor_;
+  Dispatcher dispatcher_;
   bool mid_reply_ = false;
   bool ended_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<ConnectionHandler> MakeConnection(int socket, gateway::Gateway& gateway,
+std::unique_ptr<ConnectionHandler> MakeConnection(Stream& stream, gateway::Gateway& gateway,
+                                                  security::Authenticator& authenticator,
                                                   const ConnectionOptions& options) {
-  return std::make_unique<Connection>(socket, gateway, options);
+  return std::make_unique<Connection>(stream, gateway, authenticator, options);
 }
 
 }  // namespace foxtail::frontends::hive

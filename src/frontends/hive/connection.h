@@ -5,6 +5,7 @@
 
 #include "base/connection_server.h"
 #include "gateway/gateway.h"
+#include "security/authenticator.h"
 
 namespace foxtail::frontends::hive {
 
@@ -13,9 +14,9 @@ struct ConnectionOptions {
   Duration patience;  // For a client that does not take its reply.
 };
 
-// Speaks HiveServer2's binary protocol on `socket`. `gateway` must outlive the handler.
-[[nodiscard]] std::unique_ptr<ConnectionHandler> MakeConnection(int socket,
-                                                                gateway::Gateway& gateway,
-                                                                const ConnectionOptions& options);
+// Speaks HiveServer2's binary protocol on `stream`. The references must outlive the handler.
+[[nodiscard]] std::unique_ptr<ConnectionHandler> MakeConnection(
+    Stream& stream, gateway::Gateway& gateway, security::Authenticator& authenticator,
+    const ConnectionOptions& options);
 
 }  // namespace foxtail::frontends::hive

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/sockets.h"
+#include "base/tls/context.h"
 #include "frontends/hive/connection.h"
 #include "frontends/hive/settings.h"
 
@@ -23,7 +24,8 @@ FileDescriptor Listen(const Settings& settings) {
 }
 
 std::unique_ptr<ConnectionServer> Serve(FileDescriptor listener, gateway::Gateway& gateway,
-                                        const Clock& clock, const Settings& settings) {
+                                        security::Authenticator& authenticator, const Clock& clock,
+                                        const Settings& settings) {
   const ConnectionOptions options{
       .max_call_bytes = static_cast<std::size_t>(kMaxMessageSize.Get(settings)),
       .patience = kClientTimeout.Get(settings)};
@@ -35,10 +37,11 @@ std::unique_ptr<ConnectionServer> Serve(FileDescriptor listener, gateway::Gatewa
       .max_pending_bytes = 4 * options.max_call_bytes,
       .patience = options.patience,
       .opening_patience = kSilenceTimeout.Get(settings)};
-  auto server = std::make_unique<ConnectionServer>(clock, limits, [&gateway, options](int socket) {
-    return MakeConnection(socket, gateway, options);
-  });
-  server->Listen(std::move(listener));
+  auto server = std::make_unique<ConnectionServer>(
+      clock, limits, [&gateway, &authenticator, options](Stream& stream) {
+        return MakeConnection(stream, gateway, authenticator, options);
+      });
+  server->Listen(std::move(listener), tls::Identity::From(settings));
   return server;
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "protocols/sasl.h"
@@ -25,7 +27,7 @@ InboundDecoder::Stage StageFor(unsigned char first_byte) {
                       : first_byte >= 'A' && first_byte <= 'Z' ? "HTTP"
                                                                : "something else";
   Reject(fmt::format(
-      "This port speaks HiveServer2's binary protocol, with SASL PLAIN or no SASL, but the client "
+      "This port speaks HiveServer2's binary protocol, with SASL or without, but the client "
       "speaks {} (first byte 0x{:02x})",
       guess, first_byte));
 }
@@ -45,30 +47,41 @@ InboundDecoder::Step InboundDecoder::DecodeSasl(std::string_view input) {
   const auto message = protocols::ParseSaslMessage(input);
   if (!message) return {};
   if (stage_ == Stage::kSaslStart) {
-    if (message->payload != "PLAIN") {
-      Reject(fmt::format("Unsupported mechanism type {}; this server offers PLAIN",
-                         Printable(message->payload, 40)));
-    }
-    stage_ = Stage::kSaslCredentials;
-    return {.consumed = message->wire_size()};
+    stage_ = Stage::kSaslResponses;
+    return {.consumed = message->wire_size(), .mechanism = message->payload};
   }
-  // JDBC tags the credentials as complete, and Python's clients as OK.
+  // JDBC tags its last response as complete, and Python's clients as OK.
   if (message->status != SaslStatus::kOk && message->status != SaslStatus::kComplete) {
-    Reject("Expected the client's SASL PLAIN credentials");
+    Reject("Expected the client's SASL credentials");
   }
-  std::string user = protocols::PlainCredentials::Parse(message->payload).user;
-  stage_ = Stage::kFramed;
-  return {.consumed = message->wire_size(), .user = std::move(user)};
+  return {.consumed = message->wire_size(), .response = message->payload};
 }
 
-InboundDecoder::Step InboundDecoder::DecodeFrame(std::string_view input) const {
-  const auto frame = protocols::ParseFrame(input, max_call_bytes_);
+void InboundDecoder::EndSasl(Unwrap unwrap) {
+  stage_ = Stage::kFramed;
+  unwrap_ = std::move(unwrap);
+}
+
+InboundDecoder::Step InboundDecoder::DecodeFrame(std::string_view input) {
+  constexpr std::size_t kMaxWrappingBytes = 256;
+  const auto frame =
+      protocols::ParseFrame(input, max_call_bytes_ + (unwrap_ ? kMaxWrappingBytes : 0));
   if (!frame) return {};
-  if (!frame->empty() && protocols::MeasureThriftCall(*frame, max_call_bytes_) != frame->size()) {
+  const std::size_t consumed = protocols::kFrameHeaderBytes + frame->size();
+  if (frame->empty()) return {.consumed = consumed};
+  std::string_view call = *frame;
+  if (unwrap_) {
+    if (std::exchange(unwrapped_is_served_, false)) std::string().swap(unwrapped_);
+    call = unwrapped_ += unwrap_(*frame);
+  }
+  const std::size_t size = protocols::MeasureThriftCall(call, max_call_bytes_);
+  if (size == 0 && unwrap_) return {.consumed = consumed};
+  if (size != call.size()) {
     Reject(fmt::format("Malformed request: a frame of {} bytes does not hold exactly one call",
                        frame->size()));
   }
-  return {.consumed = protocols::kFrameHeaderBytes + frame->size(), .call = *frame};
+  unwrapped_is_served_ = true;
+  return {.consumed = consumed, .call = call};
 }
 
 }  // namespace foxtail::frontends::hive

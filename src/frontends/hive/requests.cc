@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/sql_lexer.h"
+#include "gateway/settings.h"
 
 namespace foxtail::frontends::hive {
 namespace {
@@ -27,19 +28,25 @@ std::optional<std::string> Take(gateway::ClientSettings& settings, const std::st
 }  // namespace
 
 gateway::SessionRequest ToSessionRequest(const foxtail::hive::OpenSessionRequest& request,
-                                         std::string login, std::string address) {
+                                         std::string login, const Caller& caller) {
   gateway::ClientSettings settings = request.configuration;
   std::string catalog = Take(settings, "use:catalog").value_or("");
   Take(settings, kFetchSizeKey);
   Take(settings, "foxtail.client.version");
   Take(settings, "foxtail.client.ipAddress");
   std::string database = Take(settings, "use:database").value_or("");
-  return {.login = std::move(login),
-          .address = std::move(address),
-          .catalog = std::move(catalog),
-          .database = std::move(database),
-          .settings = std::move(settings),
-          .client = {std::min<int>(request.protocol, foxtail::hive::ProtocolVersion::V10)}};
+  if (!caller.proxy_user.empty()) {
+    Take(settings, gateway::kProxyUser.key());
+    settings[gateway::kProxyUser.key()] = caller.proxy_user;
+  }
+  return {
+      .login = std::move(login),
+      .address = caller.address,
+      .catalog = std::move(catalog),
+      .database = std::move(database),
+      .settings = std::move(settings),
+      .client = {.version = std::min<int>(request.protocol, foxtail::hive::ProtocolVersion::V10),
+                 .frontend = caller.frontend}};
 }
 
 std::map<std::string, std::string> DriverConfiguration(

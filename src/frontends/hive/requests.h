@@ -10,8 +10,16 @@
 // Refusals throw Error.
 namespace foxtail::frontends::hive {
 
+// How calls have come, whoever has signed in.
+struct Caller {
+  std::string frontend;
+  std::string address;
+  std::string proxy_user;     // If not empty, it comes before one among the settings.
+  bool owns_sessions = true;  // Whether they may close with the connection.
+};
+
 [[nodiscard]] gateway::SessionRequest ToSessionRequest(
-    const foxtail::hive::OpenSessionRequest& request, std::string login, std::string address);
+    const foxtail::hive::OpenSessionRequest& request, std::string login, const Caller& caller);
 
 // What the drivers expect in the configuration of OpenSession's reply.
 [[nodiscard]] std::map<std::string, std::string> DriverConfiguration(

@@ -14,6 +14,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     for (auto step = decoder.Decode(input); step.consumed > 0; step = decoder.Decode(input)) {
       if (step.consumed > input.size()) std::abort();
       input.remove_prefix(step.consumed);
+      if (step.response && step.response->size() % 2 == 0) decoder.EndSasl();
+      if (step.response && step.response->size() % 2 == 1) {
+        decoder.EndSasl([](std::string_view frame) { return std::string(frame); });
+      }
       if (step.call.empty()) continue;
       const auto thrift = foxtail::protocols::ReadingProtocol(step.call);
       std::string method;

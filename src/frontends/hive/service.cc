@@ -12,6 +12,7 @@
 #include "frontends/hive/row_set.h"
 #include "frontends/hive/settings.h"
 #include "gateway/settings.h"
+#include "security/authenticator.h"
 
 namespace foxtail::frontends::hive {
 namespace {
@@ -19,7 +20,6 @@ namespace {
 using Kind = gateway::CatalogRequest::Kind;
 using wire::OperationType;
 
-constexpr const char* kAnonymous = "anonymous";
 constexpr const char* kDisconnected = "its client disconnected";
 
 // Beeline draws six lines for each report, even into a log file. So only the status call that
@@ -72,12 +72,12 @@ gateway::Orientation ToOrientation(int orientation) {
 
 }  // namespace
 
-Service::Service(gateway::Gateway& gateway, std::string client_address)
-    : gateway_(gateway), client_address_(std::move(client_address)) {}
+Service::Service(gateway::Gateway& gateway, Caller caller)
+    : gateway_(gateway), caller_(std::move(caller)) {}
 
 void Service::SignIn(const std::string& user) {
-  sasl_user_ = user.empty() ? kAnonymous : user;
-  logins_.insert(*sasl_user_);
+  signed_in_as_ = user;
+  logins_.insert(user);
 }
 
 void Service::Disconnect() {
@@ -101,21 +101,41 @@ void Service::CloseWithConnection(const gateway::SessionPtr& session) {
 }
 
 gateway::SessionPtr Service::Find(const wire::SessionHandle& handle) {
-  return gateway_.FindSession(FromWire(handle.id), caller_);
+  try {
+    return gateway_.FindSession(FromWire(handle.id), owns_);
+  } catch (const Error& refusal) {
+    AuditRefusal(refusal);
+    throw;
+  }
 }
 
 gateway::FoundOperation Service::Find(const wire::OperationHandle& handle) {
-  return gateway_.FindOperation(FromWire(handle.id), caller_);
+  try {
+    return gateway_.FindOperation(FromWire(handle.id), owns_);
+  } catch (const Error& refusal) {
+    AuditRefusal(refusal);
+    throw;
+  }
+}
+
+void Service::AuditRefusal(const Error& refusal) {
+  const security::AuditEvent event{.kind = "request",
+                                   .frontend = caller_.frontend,
+                                   .address = caller_.address,
+                                   .login = signed_in_as_.value_or("")};
+  gateway_.authority().audit().Record(event.EndedBy(refusal));
 }
 
 void Service::OpenSession(wire::OpenSessionReply& reply, const wire::OpenSessionRequest& request) {
   reply.protocol = static_cast<wire::ProtocolVersion::type>(
       std::clamp<int>(request.protocol, wire::ProtocolVersion::V1, wire::ProtocolVersion::V10));
   Answer(reply, [&] {
-    const std::string login = sasl_user_.value_or(request.user.empty() ? kAnonymous : request.user);
-    const auto [session, launch] =
-        gateway_.OpenSession(ToSessionRequest(request, login, client_address_));
-    if (gateway::kCloseOnDisconnect.Get(launch->settings())) CloseWithConnection(session);
+    const std::string login =
+        signed_in_as_.value_or(request.user.empty() ? security::kAnonymous : request.user);
+    const auto [session, launch] = gateway_.OpenSession(ToSessionRequest(request, login, caller_));
+    if (caller_.owns_sessions && gateway::kCloseOnDisconnect.Get(launch->settings())) {
+      CloseWithConnection(session);
+    }
     try {
       gateway::AwaitLaunch(*launch);
     } catch (const Error&) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "frontends/hive/replies.h"
+#include "frontends/hive/requests.h"
 #include "gateway/gateway.h"
 #include "protocols/gen/HiveServer.h"
 
@@ -14,12 +15,12 @@ namespace foxtail::frontends::hive {
 
 // Answers the calls of one connection, one at a time. A failure becomes the reply's status.
 //
-// A connection may use the handles of the user who signed in by SASL or, without SASL, of the users
+// A connection may use the handles of the user who has signed in or, failing that, of the users
 // for whom it has opened a session.
 class Service final : public wire::HiveServerIf {
  public:
   // `gateway` must outlive the service.
-  Service(gateway::Gateway& gateway, std::string client_address);
+  Service(gateway::Gateway& gateway, Caller caller);
   ~Service() override { Disconnect(); }
 
   void SignIn(const std::string& user);
@@ -67,6 +68,7 @@ class Service final : public wire::HiveServerIf {
  private:
   [[nodiscard]] gateway::SessionPtr Find(const wire::SessionHandle& handle);
   [[nodiscard]] gateway::FoundOperation Find(const wire::OperationHandle& handle);
+  void AuditRefusal(const Error& refusal);
   void CloseWithConnection(const gateway::SessionPtr& session);
   void ReadCatalog(wire::OperationReply& reply, const wire::SessionHandle& session,
                    wire::OperationType::type type, const gateway::CatalogRequest& request);
@@ -75,12 +77,10 @@ class Service final : public wire::HiveServerIf {
                        wire::OperationType::type type, bool wait);
 
   gateway::Gateway& gateway_;
-  const std::string client_address_;
-  std::optional<std::string> sasl_user_;
+  const Caller caller_;
+  std::optional<std::string> signed_in_as_;
   std::set<std::string> logins_;
-  const gateway::Caller caller_ = [this](const std::string& name) {
-    return logins_.contains(name);
-  };
+  const gateway::Caller owns_ = [this](const std::string& name) { return logins_.contains(name); };
   std::string encoded_results_;
 
   std::mutex mutex_;  // For the two below.

@@ -7,7 +7,7 @@ namespace foxtail::frontends::hive {
 
 inline const Setting kBindHost{
     "foxtail.frontend.bind.host", value_types::Text(), "127.0.0.1", Scope::kGateway,
-    "The address to listen on. There is no authentication, so whoever reaches it can be any user."};
+    "The address to listen on. Beyond loopback it needs [authentication](authentication.md)."};
 
 inline const Setting kThriftBindHost{"foxtail.frontend.thrift.binary.bind.host",
                                      value_types::Text(), "", Scope::kGateway,
@@ -37,6 +37,24 @@ inline const Setting kSilenceTimeout{
     "A new connection is closed if it sends nothing at all for this long. impyla sends nothing "
     "until its first cursor is made. 0: never."};
 
+inline const Setting kHttpBindHost{"foxtail.frontend.thrift.http.bind.host", value_types::Text(),
+                                   "", Scope::kGateway, "If set, the address for HTTP instead."};
+
+inline const Setting kHttpPort{"foxtail.frontend.thrift.http.bind.port",
+                               value_types::Integer(0, UINT16_MAX), "10010", Scope::kGateway,
+                               "The port for `transportMode=http`. 0: a free one."};
+
+inline const Setting kHttpPath{"foxtail.frontend.thrift.http.path", value_types::Text(),
+                               "cliservice", Scope::kGateway, "What clients give as `httpPath`."};
+
+inline const Setting kHttpMaxConnections{"foxtail.frontend.thrift.http.max.connections",
+                                         value_types::Integer(1), "4096", Scope::kGateway,
+                                         "Open HTTP connections."};
+
+inline const Setting kHttpIdleTimeout{
+    "foxtail.frontend.thrift.http.max.idle.time", value_types::TimeSpan(), "PT30M", Scope::kGateway,
+    "An HTTP connection is closed after this long without progress. Its sessions stay open."};
+
 inline const Setting kStatusHold{
     "foxtail.operation.status.polling.timeout", value_types::TimeSpan(), "100ms", Scope::kSession,
     "How long a status request waits for a running operation. Hive JDBC sends a cancel only after "
@@ -53,7 +71,8 @@ inline const Setting kTimestampAsString{"foxtail.operation.result.arrow.timestam
 
 inline void DeclareSettings(SettingRegistry& registry) {
   registry.Add("The HiveServer2 protocol", kBindHost, kThriftBindHost, kPort, kMaxConnections,
-               kMaxMessageSize, kClientTimeout, kSilenceTimeout, kStatusHold, kResultFormat,
+               kMaxMessageSize, kClientTimeout, kSilenceTimeout, kHttpBindHost, kHttpPort,
+               kHttpPath, kHttpMaxConnections, kHttpIdleTimeout, kStatusHold, kResultFormat,
                kTimestampAsString);
 }
 

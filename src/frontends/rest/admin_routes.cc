@@ -96,15 +96,17 @@ struct EngineFilter {
     if (!user.empty() && user != request.caller().login) request.RequireAdministrator();
   }
 
-  [[nodiscard]] bool Matches(const engines::EngineKey& key, const Settings& settings) const {
+  [[nodiscard]] bool Matches(const engines::EngineKey& key, Api& api) const {
     if ((!type.empty() && key.type != type) || (!subdomain.empty() && key.subdomain != subdomain) ||
         !(share_level.empty() || share_level.starts_with(key.share_level))) {
       return false;
     }
     if (user.empty()) return true;
-    Settings at_its_level = settings;
+    Settings at_its_level = api.settings();
     at_its_level[engines::kShareLevel.key()] = key.share_level;
-    const engines::EngineKey own = engines::CandidateKeys(user, at_its_level).front();
+    std::vector<std::string> groups;
+    if (key.share_level == "GROUP") groups = api.gateway.authority().groups().Of(user);
+    const engines::EngineKey own = engines::CandidateKeys(user, at_its_level, groups).front();
     return own.share_level == key.share_level && own.owner == key.owner;
   }
 
@@ -119,7 +121,7 @@ Json ListEngines(Api& api, Request& request) {
   if (!request.caller().is_administrator) filter.user = request.caller().login;
   Json list = Json::array();
   for (const engines::EngineSummary& engine : api.gateway.engines().List()) {
-    if (!engine.info || engine.dismissed || !filter.Matches(engine.key, api.settings())) continue;
+    if (!engine.info || engine.dismissed || !filter.Matches(engine.key, api)) continue;
     list.push_back({{"version", engine.info->version},
                     {"user", engine.key.owner},
                     {"engineType", engine.key.type},
@@ -165,7 +167,7 @@ Json DeleteEngines(Api& api, Request& request) {
   std::set<engines::EngineKey> keys;
   Json ids = Json::array();
   for (const engines::EngineSummary& engine : api.gateway.engines().List()) {
-    if ((engine.dismissed && !at_once) || !filter.Matches(engine.key, api.settings())) continue;
+    if ((engine.dismissed && !at_once) || !filter.Matches(engine.key, api)) continue;
     keys.insert(engine.key);
     if (!engine.borrowed) ids.push_back(engine.id);
   }
@@ -240,7 +242,8 @@ Json AskStore(Api& api, Request& request, const std::string& target) {
   const bool drops = request.exchange().request().head().method == "DELETE";
   http::Call call(Endpoint::Parse(store.address),
                   {drops ? "DELETE" : "GET", target, {{"Authorization", "Bearer " + store.token}}},
-                  kPatience);
+                  kPatience, {}, api.trust);
+  if (call.response().head().status != 200) request.event().outcome = "failed";
   request.exchange().Send(call.response().head().status, "application/json",
                           call.response().ReadAll(kMaxBytes));
   return nullptr;

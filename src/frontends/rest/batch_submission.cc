@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
@@ -7,6 +7,7 @@
 #include "batches/settings.h"
 #include "frontends/rest/routes.h"
 #include "frontends/rest/views.h"
+#include "gateway/settings.h"
 
 namespace foxtail::frontends::rest {
 namespace {
@@ -139,8 +140,15 @@ Json SubmitBatch(Api& api, Request& request) {
   if (StartsWithIgnoreCase(body.Header("Content-Type"), "multipart/")) upload.Receive(body);
   const Fields fields = upload.request ? Fields(*upload.request, kRequestPart)
                                        : Fields(request.Body(kMaxRequestBytes), "The body");
+  const batches::JobRequest job = ToJobRequest(fields, upload);
+  security::AuditEvent& event = request.event();
+  event.text =
+      fmt::format("{} {} {} {}", job.type, job.resource, job.class_name, fmt::join(job.args, " "));
+  event.user = batches::GivenValue(job, gateway::kProxyUser.key());
   const auto [batch, duplicate] =
-      api.batches.Submit(caller.login, caller.address, ToJobRequest(fields, upload), upload.files);
+      api.batches.Submit(caller.login, caller.address, job, upload.files);
+  event.user = batch.identity.user;
+  event.id = batch.id;
   Json answer = BatchData(batch);
   if (duplicate) answer["batchInfo"]["kyuubi.batch.duplicated"] = "true";
   return answer;

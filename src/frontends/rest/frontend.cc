@@ -1,6 +1,5 @@
 #include "frontends/rest/frontend.h"
 
-#include <arrow/util/base64.h>
 #include <fmt/ranges.h>
 
 #include <set>
@@ -9,8 +8,10 @@
 #include "base/log.h"
 #include "base/sockets.h"
 #include "base/version.h"
+#include "frontends/rest/audit.h"
 #include "frontends/rest/routes.h"
 #include "frontends/rest/settings.h"
+#include "frontends/sign_in.h"
 #include "gateway/settings.h"
 
 namespace foxtail::frontends::rest {
@@ -38,30 +39,7 @@ constexpr Route kGeneralRoutes[] = {
 
 int StatusOf(const std::exception& thrown) {
   if (const auto* refusal = dynamic_cast<const Refusal*>(&thrown)) return refusal->status();
-  const Error error = Error::From(thrown);
-  if (error.sql_state() == "57P03") return 503;  // The engine cannot reach its catalog.
-  switch (error.kind()) {
-    case ErrorKind::kInvalidInput:
-    case ErrorKind::kUnsupported:
-    case ErrorKind::kSql:
-      return 400;
-    case ErrorKind::kDenied:
-      return 403;
-    case ErrorKind::kInvalidHandle:
-      return 404;
-    case ErrorKind::kInvalidState:
-    case ErrorKind::kCancelled:
-    case ErrorKind::kTimedOut:
-      return 409;
-    case ErrorKind::kLimitExceeded:
-      return 429;
-    case ErrorKind::kUnavailable:
-      return 503;
-    case ErrorKind::kSystem:
-    case ErrorKind::kInternal:
-      break;
-  }
-  return 500;
+  return HttpStatusOf(thrown);
 }
 
 void SendJson(http::Exchange& exchange, int status, const Json& body, http::Headers headers = {}) {
@@ -69,22 +47,6 @@ void SendJson(http::Exchange& exchange, int status, const Json& body, http::Head
   exchange.Send(status, "application/json",
                 body.is_null() ? "" : body.dump(-1, ' ', false, Json::error_handler_t::replace),
                 headers);
-}
-
-// The name is taken on trust, as the other frontends take theirs.
-std::string LoginOf(const http::Incoming& request) {
-  constexpr std::string_view kScheme = "Basic ";
-  const std::string_view header = request.Header("Authorization");
-  if (header.empty()) return "anonymous";
-  const std::string_view encoded =
-      StartsWithIgnoreCase(header, kScheme) ? Trim(header.substr(kScheme.size())) : "";
-  const std::string credentials = arrow::util::base64_decode(encoded);
-  const std::size_t colon = credentials.find(':');
-  // The decoder stops, without a word, at what is not base64.
-  if (colon == std::string::npos || !arrow::util::base64_encode(credentials).starts_with(encoded))
-    BadField("Authorization", "expected Basic, with USER:PASSWORD");
-  CheckText("Authorization", credentials.substr(0, colon));
-  return colon == 0 ? "anonymous" : credentials.substr(0, colon);
 }
 
 struct KnownRoute {
@@ -128,12 +90,14 @@ class Frontend::Parts {
   Parts(FileDescriptor listener, Surroundings surroundings)
       : api_{std::move(surroundings)},
         administrators_(kAdministrators.Get(api_.settings())),
-        address_header_(kClientAddressHeader.Get(api_.settings())),
-        server_(std::move(listener),
-                {api_.settings(),
-                 {kBindHost.Get(api_.settings()), Endpoint::Parse(api_.instance()).host}},
-                api_.clock, kMaxConnections.Get(api_.settings()), kPatience,
-                [this](http::Exchange& exchange) { Serve(exchange); }) {}
+        sign_in_(api_.authenticator, api_.settings(), "rest"),
+        server_(
+            std::move(listener),
+            {api_.settings(),
+             {kBindHost.Get(api_.settings()), Endpoint::Parse(api_.instance()).host}},
+            api_.clock, kMaxConnections.Get(api_.settings()), kPatience,
+            [this](http::Exchange& exchange) { Serve(exchange); },
+            tls::Identity::From(api_.settings())) {}
 
   ~Parts() {
     api_.stopping.request_stop();
@@ -162,6 +126,11 @@ class Frontend::Parts {
 
   void Dispatch(http::Exchange& exchange) {
     const http::Head& head = exchange.request().head();
+    // A load balancer's check has no credentials.
+    if (head.method == "HEAD" && head.target == "/api/v1/ping") {
+      return exchange.Send(200, "text/plain", "pong");
+    }
+    const Caller caller = CallerOf(exchange);
     http::Target target = http::Target::Parse(head.target);
     const KnownRoute* first = nullptr;
     std::set<std::string> allowed;
@@ -170,7 +139,7 @@ class Frontend::Parts {
       if (!subjects || (first != nullptr && route.path != first->path)) continue;
       first = &route;
       if (route.method == head.method) {
-        Request request(exchange, std::move(target), std::move(*subjects), CallerOf(exchange));
+        Request request(exchange, std::move(target), std::move(*subjects), caller);
         return Answer(route, request);
       }
       allowed.insert(route.method);
@@ -181,6 +150,19 @@ class Frontend::Parts {
   }
 
   void Answer(const KnownRoute& route, Request& request) {
+    security::AuditLog& log = api_.gateway.authority().audit();
+    Json answer;
+    try {
+      answer = Follow(route, request);
+    } catch (const std::exception& failure) {
+      Audit(log, request, &failure);
+      throw;
+    }
+    Audit(log, request, nullptr);
+    if (!request.exchange().answered()) SendJson(request.exchange(), 200, answer);
+  }
+
+  Json Follow(const KnownRoute& route, Request& request) {
     // A statement may be large, and has to be read before it can be checked or passed on.
     if (route.path.back() == "statement") {
       const std::size_t limit = gateway::kMaxStatementSize.Get(api_.settings());
@@ -189,27 +171,28 @@ class Frontend::Parts {
     if (request.caller().through_peer) {
       api_.peers.CheckBody(request.exchange().request(), request.Body());
     }
-    const Json answer = route.serve(api_, request);
-    if (!request.exchange().answered()) SendJson(request.exchange(), 200, answer);
+    return route.serve(api_, request);
   }
 
   [[nodiscard]] Caller CallerOf(http::Exchange& exchange) const {
-    const http::Incoming& request = exchange.request();
-    std::optional<Caller> caller = api_.peers.Authenticate(request);
-    if (!caller) {
-      // The last is the one that our own proxy has added.
-      const std::vector<std::string> told = SplitList(request.Header(address_header_), ',');
-      const bool is_told = !told.empty() && IsAddress(told.back());
-      caller = {LoginOf(request), is_told ? told.back() : exchange.client_address()};
+    std::optional<Caller> caller;
+    try {
+      caller = api_.peers.Authenticate(exchange.request());
+    } catch (const Error& error) {
+      if (!api_.authenticator.required()) throw;
+      api_.authenticator.Refuse(sign_in_.OriginOf(exchange), "PEER", error.what());
     }
+    if (!caller) caller = {sign_in_.ByHeader(exchange), sign_in_.OriginOf(exchange).address};
+    // A directory's user may happen to have the name of the gateway's account.
     caller->is_administrator =
-        caller->login == api_.system_user || std::ranges::count(administrators_, caller->login) > 0;
+        std::ranges::count(administrators_, caller->login) > 0 ||
+        (!api_.authenticator.required() && caller->login == api_.system_user);
     return *caller;
   }
 
   Api api_;
   const std::vector<std::string> administrators_;
-  const std::string address_header_;
+  const HttpSignIn sign_in_;
   const std::vector<KnownRoute> routes_ = AllRoutes();
   http::Server server_;
 };

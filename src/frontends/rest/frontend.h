@@ -9,6 +9,7 @@
 #include "base/settings/configuration.h"
 #include "batches/service.h"
 #include "gateway/gateway.h"
+#include "security/authenticator.h"
 
 namespace foxtail::frontends::rest {
 
@@ -17,6 +18,7 @@ struct Surroundings {
   Configuration& configuration;
   const Clock& clock;
   gateway::Gateway& gateway;
+  security::Authenticator& authenticator;
   batches::Service& batches;
   metadata::Membership& membership;
   gateway::Gateway::StoreAccessOf store_access;

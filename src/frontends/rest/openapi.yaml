@@ -12,7 +12,7 @@ info:
     A handle or a batch that is another user's gets the same 404 as an unknown one. A batch is also
     a session with one operation, and all three have its id.
 servers: [{url: /api/v1}]
-security: [{}, {name: []}]
+security: [{}, {name: []}, {token: []}, {kerberos: []}]
 
 paths:
   /ping:
@@ -440,7 +440,9 @@ components:
     name:
       type: http
       scheme: basic
-      description: Names the caller, who is otherwise anonymous. The password is not checked.
+      description: On a gateway without authentication it only names the caller, who is otherwise anonymous.
+    token: {type: http, scheme: bearer, bearerFormat: JWT}
+    kerberos: {type: http, scheme: negotiate}
 
   parameters:
     sessionHandle:

@@ -46,6 +46,7 @@ Json Act(Api& api, Request& request) {
   const std::string action = Choose("action", request.BodyFields().Text("action"), kActions);
   if (ForwardToHolder(api, request, id)) return nullptr;
   if (const auto batch = BatchBehind(api, request, id)) {
+    request.event().kind = "batch";
     CancelBatch(api, *batch);
   } else if (const gateway::OperationPtr operation = Own(api, request, id).operation;
              action == "close") {

@@ -96,7 +96,8 @@ Peers::Answer Peers::Ask(const metadata::Member& peer, Request& request, Duratio
   lock.unlock();
   Answer answer{.instance = peer.instance};
   try {
-    http::Call call(Endpoint::Parse(peer.instance), passed, patience, wait->stop.get_token());
+    http::Call call(Endpoint::Parse(peer.instance), passed, patience, wait->stop.get_token(),
+                    trust_);
     answer.body = call.response().ReadAll(kMaxAnswerBytes);
     answer.status = call.response().head().status;
   } catch (const std::exception& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <stop_token>
@@ -22,8 +23,9 @@ class Peers {
     std::string body;
   };
 
-  // `membership` must outlive it.
-  explicit Peers(metadata::Membership& membership) : membership_(membership) {}
+  // `membership` must outlive it. `trust` is null without TLS.
+  Peers(metadata::Membership& membership, std::shared_ptr<const tls::Trust> trust)
+      : membership_(membership), trust_(std::move(trust)) {}
 
   // The caller for whom a peer asks; none if the request claims no such thing. Throws Error if the
   // claim is false. Once it has the body, call CheckBody().
@@ -54,6 +56,7 @@ class Peers {
                                       std::string_view claim) const;
 
   metadata::Membership& membership_;
+  const std::shared_ptr<const tls::Trust> trust_;
   std::mutex mutex_;
   std::list<Wait> waits_;
   bool stopping_ = false;

@@ -10,6 +10,7 @@
 #include "base/http/target.h"
 #include "base/uuid.h"
 #include "frontends/rest/fields.h"
+#include "security/audit.h"
 
 namespace foxtail::frontends::rest {
 
@@ -45,6 +46,12 @@ class Request {
   [[nodiscard]] const Caller& caller() const { return caller_; }
   void RequireAdministrator() const;
 
+  // What a route knows and the audit log should, such as a batch's id. Giving it a kind has the
+  // request recorded.
+  [[nodiscard]] security::AuditEvent& event() { return event_; }
+
+  // With `api` and `v1`.
+  [[nodiscard]] const std::vector<std::string>& path() const { return target_.path; }
   [[nodiscard]] const std::string& subject(std::size_t index = 0) const { return subjects_[index]; }
   // The first subject. If it is no UUID, there is no such `kind` of thing.
   [[nodiscard]] Uuid Id(std::string_view kind) const;
@@ -66,6 +73,7 @@ class Request {
   const std::vector<std::string> subjects_;
   const Caller caller_;
   std::optional<std::string> body_;
+  security::AuditEvent event_;
 };
 
 // Throws as BadField() unless it is UTF-8 without NUL.

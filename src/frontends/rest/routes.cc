@@ -7,6 +7,7 @@ bool ForwardToHolder(Api& api, Request& request, const Uuid& handle) {
   if (!peer) return false;
   const Peers::Answer answer = api.peers.Ask(*peer, request);
   if (answer.status == 0) throw Error(ErrorKind::kUnavailable, answer.body);
+  if (answer.status != 200) request.event().outcome = "failed";
   request.exchange().Send(answer.status, "application/json", answer.body,
                           {{"Cache-Control", "no-store"}});
   return true;

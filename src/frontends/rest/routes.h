@@ -7,6 +7,7 @@
 #include <stop_token>
 #include <string_view>
 
+#include "base/tls/context.h"
 #include "frontends/rest/frontend.h"
 #include "frontends/rest/peers.h"
 #include "frontends/rest/request.h"
@@ -14,7 +15,8 @@
 namespace foxtail::frontends::rest {
 
 struct Api : Surroundings {
-  Peers peers{membership};
+  const std::shared_ptr<const tls::Trust> trust = tls::Trust::From(configuration.gateway());
+  Peers peers{membership, trust};
   std::stop_source stopping;
   std::atomic<std::int64_t> arriving_bytes{0};  // Of uploads.
   std::mutex refreshing;

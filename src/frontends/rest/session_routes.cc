@@ -31,14 +31,14 @@ gateway::SessionPtr ForWork(Api& api, Request& request) {
   }
   gateway::SessionPtr session = Own(api, request, id);
   if (session->known_by_id()) return session;
-  throw Error(ErrorKind::kDenied, "Only the client that opened this session can work in it");
+  throw Refusal(403, "Only the client that opened this session can work in it");
 }
 
 Json Open(Api& api, Request& request) {
   gateway::SessionRequest opening{.login = request.caller().login,
                                   .address = request.caller().address,
                                   .settings = request.BodyFields().TextMap("configs"),
-                                  .client = {.knows_only_ids = true}};
+                                  .client = {.knows_only_ids = true, .frontend = "rest"}};
   const auto take = [&](const char* key) {
     const auto entry = opening.settings.extract(key);
     return entry ? entry.mapped() : "";
@@ -96,6 +96,7 @@ Json Close(Api& api, Request& request) {
   const Uuid id = request.Id(kHandle);
   if (ForwardToHolder(api, request, id)) return nullptr;
   if (const auto batch = BatchBehind(api, request, id)) {
+    request.event().kind = "batch";
     CancelBatch(api, *batch);
   } else {
     api.gateway.CloseSession(Own(api, request, id)->handle().id, "its user closed it");

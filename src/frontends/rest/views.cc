@@ -5,6 +5,7 @@
 #include "base/settings/registry.h"
 #include "base/sockets.h"
 #include "frontends/hive/replies.h"
+#include "security/redaction.h"
 
 namespace foxtail::frontends::rest {
 namespace {
@@ -21,7 +22,7 @@ Json AsThrowable(const Json& message) {
 }
 
 std::string FailureOf(const batches::Batch& batch) {
-  return batch.state == "ERROR" ? batch.app_diagnostic : "";
+  return batch.state == "ERROR" ? security::Redacted(batch.app_diagnostic) : "";
 }
 
 Json ClientsSettings(const gateway::SessionSettings& settings) {
@@ -72,7 +73,7 @@ Json BatchData(const batches::Batch& batch) {
           {"appId", OrNull(batch.app_id)},
           {"appUrl", OrNull(batch.app_url)},
           {"appState", OrNull(batch.app_state)},
-          {"appDiagnostic", OrNull(batch.app_diagnostic)},
+          {"appDiagnostic", OrNull(security::Redacted(batch.app_diagnostic))},
           {"kyuubiInstance", batch.instance},
           {"state", batch.state},
           {"createTime", batch.created},
@@ -94,7 +95,7 @@ Json SessionData(const gateway::SessionView& view, const std::string& instance) 
           {"createTime", created},
           {"duration", std::max<std::int64_t>(0, Now() - view.idle_time.count() - created)},
           {"idleTime", view.idle_time.count()},
-          {"exception", failure ? failure->what() : ""},
+          {"exception", failure ? security::Redacted(failure->what()) : ""},
           {"sessionType", "INTERACTIVE"},
           {"kyuubiInstance", instance},
           {"engineId", engine.id},
@@ -149,12 +150,12 @@ Json OperationData(const gateway::Session& session, gateway::Operation& operatio
   if (status.modified_rows) metrics["modifiedRows"] = std::to_string(*status.modified_rows);
   return {{"identifier", operation.handle().id.ToString()},
           {"remoteId", ""},
-          {"statement", operation.statement()},
+          {"statement", security::Redacted(operation.statement())},
           {"state", NameOf(status.state)},
           {"createTime", EpochMillis(status.started)},
           {"startTime", EpochMillis(status.started)},
           {"completeTime", status.completed ? EpochMillis(*status.completed) : 0},
-          {"exception", status.error ? status.error->what() : ""},
+          {"exception", status.error ? security::Redacted(status.error->what()) : ""},
           {"sessionId", session.handle().id.ToString()},
           {"sessionUser", session.identity().user},
           {"sessionType", "INTERACTIVE"},

@@ -64,9 +64,9 @@ std::shared_ptr<Execution> ClientSession::BeginExecution(const std::string& oper
     self->surroundings_.background.Post(
         [self, operation_id, acknowledged] { self->Interrupt(operation_id, acknowledged); });
   };
-  auto execution =
-      std::make_shared<Execution>(surroundings_.gateway.BeginRelayed(*session_), std::move(busy),
-                                  surroundings_.clock, std::move(interrupt));
+  auto execution = std::make_shared<Execution>(
+      surroundings_.gateway.BeginRelayed(*session_, NameOf(Method::kExecutePlan)), std::move(busy),
+      surroundings_.clock, std::move(interrupt));
   executions_[operation_id] = execution;
   return execution;
 }

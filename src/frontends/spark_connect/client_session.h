@@ -13,6 +13,8 @@
 
 namespace foxtail::frontends::spark_connect {
 
+inline constexpr const char* kFrontend = "spark_connect";  // In the audit log.
+
 // What the sessions of one frontend share. It must outlive them.
 struct Surroundings {
   gateway::Gateway& gateway;

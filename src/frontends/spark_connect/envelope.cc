@@ -95,6 +95,8 @@ Method MethodAt(std::string_view path) {
 
 std::string PathOf(Method method) { return std::string(kService).append(SpecOf(method).name); }
 
+std::string_view NameOf(Method method) { return SpecOf(method).name; }
+
 bool OpensSession(Method method) { return SpecOf(method).opens_session; }
 
 Envelope ReadEnvelope(Method method, std::string_view request) {

@@ -24,6 +24,7 @@ enum class Method : std::uint8_t {
 // Throws kUnsupported for every other path.
 [[nodiscard]] Method MethodAt(std::string_view path);
 [[nodiscard]] std::string PathOf(Method method);
+[[nodiscard]] std::string_view NameOf(Method method);
 // Whether it can be the first call of a session.
 [[nodiscard]] bool OpensSession(Method method);
 

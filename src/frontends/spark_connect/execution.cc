@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "frontends/spark_connect/plan_notes.h"
+
 namespace foxtail::frontends::spark_connect {
 namespace {
 
@@ -56,6 +58,10 @@ Execution::Execution(gateway::OperationPtr operation, std::shared_ptr<void> busy
 GrpcStatus Execution::Stream(Relay& relay, protocols::GrpcServerCall& client, bool reattachable) {
   const Attached attached(*this);
   while (auto reply = relay.Read()) {
+    if (const auto tables = TablesInReply(*reply); !tables.empty()) {
+      operation_->NoteTables(tables);
+      continue;
+    }
     const ReplyKind kind = KindOfReply(*reply);
     Note(kind, reply->size());
     if (kind == ReplyKind::kComplete) {
@@ -109,7 +115,7 @@ void Execution::NoteFailure(const GrpcStatus& status) {
   // The plan never arrived, and the client will send it again under the same id.
   if (Names(status, "INVALID_HANDLE.OPERATION_NOT_FOUND")) Complete();
   // This interrupts it, in case the engine only refused the call.
-  operation_->Fail({ErrorKind::kSql, status.message});
+  operation_->Fail(FailureOf(status));
   lock.lock();
   over_ = true;
 }
@@ -129,6 +135,11 @@ void Execution::OnStop() {
   const bool acknowledged = acknowledged_;
   lock.unlock();
   if (running) interrupt_(acknowledged);
+}
+
+Error FailureOf(const GrpcStatus& status) {
+  const bool refused = status.message.find("SQLSTATE: 42501") != std::string::npos;
+  return refused ? Error::Sql("42501", status.message) : Error(ErrorKind::kSql, status.message);
 }
 
 void ThrowIfEnded(gateway::Operation& operation) {

@@ -65,4 +65,7 @@ class Execution {
 // Throws the Error with which the gateway has ended `operation`, if it has.
 void ThrowIfEnded(gateway::Operation& operation);
 
+// What an operation ends with, when the engine has answered its call with `status`.
+[[nodiscard]] Error FailureOf(const protocols::GrpcStatus& status);
+
 }  // namespace foxtail::frontends::spark_connect

@@ -2,14 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "base/tls/context.h"
 #include "frontends/spark_connect/service.h"
 #include "frontends/spark_connect/settings.h"
 
 namespace foxtail::frontends::spark_connect {
 
-Frontend::Frontend(const std::string& host, gateway::Gateway& gateway, const Clock& clock,
+Frontend::Frontend(const std::string& host, gateway::Gateway& gateway,
+                   security::Authenticator& authenticator, const Clock& clock,
                    const Settings& settings)
-    : surroundings_{
+    : authenticator_(authenticator),
+      surroundings_{
           .gateway = gateway, .clock = clock, .reattach_patience = kClientTimeout.Get(settings)},
       server_(Listen(host, settings)) {}
 
@@ -20,8 +23,9 @@ protocols::GrpcServer Frontend::Listen(const std::string& host, const Settings& 
              .calls = static_cast<std::size_t>(kMaxCalls.Get(settings)),
              .read_patience = kClientTimeout.Get(settings)},
             [this](protocols::GrpcServerCall& call) {
-              return ServeCall(call, sessions_, surroundings_.gateway);
-            }};
+              return ServeCall(call, sessions_, surroundings_.gateway, authenticator_);
+            },
+            tls::Identity::From(settings)};
   } catch (const Error& error) {
     throw Error(error.kind(),
                 fmt::format("{}. Choose another port for Spark Connect with {}, or set {}=false",

@@ -5,6 +5,7 @@
 #include "frontends/spark_connect/session_table.h"
 #include "gateway/gateway.h"
 #include "protocols/grpc_call.h"
+#include "security/authenticator.h"
 
 namespace foxtail::frontends::spark_connect {
 
@@ -12,10 +13,10 @@ namespace foxtail::frontends::spark_connect {
 // Thread-safe.
 class Frontend {
  public:
-  // `gateway` and `clock` must outlive this. Throws an Error that says what to do if it cannot
+  // The references must outlive this. Throws an Error that says what to do if it cannot
   // listen.
-  Frontend(const std::string& host, gateway::Gateway& gateway, const Clock& clock,
-           const Settings& settings);
+  Frontend(const std::string& host, gateway::Gateway& gateway,
+           security::Authenticator& authenticator, const Clock& clock, const Settings& settings);
   Frontend(const Frontend&) = delete;
   Frontend& operator=(const Frontend&) = delete;
 
@@ -30,6 +31,7 @@ class Frontend {
  private:
   [[nodiscard]] protocols::GrpcServer Listen(const std::string& host, const Settings& settings);
 
+  security::Authenticator& authenticator_;
   Surroundings surroundings_;
   SessionTable sessions_{surroundings_};
   protocols::GrpcServer server_;  // Last, so that its calls end first.

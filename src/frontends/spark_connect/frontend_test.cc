@@ -91,7 +91,9 @@ class FrontendTest : public ::testing::Test {
         configuration_, clock_,
         engines::Launchers{{"SPARK_SQL", std::make_shared<engines::FakeLauncher>(world_)}},
         folder_.path());
-    frontend_.emplace("127.0.0.1", *gateway_, clock_, configuration_.gateway());
+    authenticator_.emplace(configuration_.gateway(), folder_.path(), clock_,
+                           gateway_->authority().audit(), "secret");
+    frontend_.emplace("127.0.0.1", *gateway_, *authenticator_, clock_, configuration_.gateway());
     channel_.emplace(frontend_->endpoint(), "");
   }
 
@@ -138,6 +140,7 @@ class FrontendTest : public ::testing::Test {
   engines::FakeWorld world_;
   TemporaryFolder folder_;
   std::optional<gateway::Gateway> gateway_;
+  std::optional<security::Authenticator> authenticator_;
   std::optional<Frontend> frontend_;
   std::optional<protocols::GrpcChannel> channel_;
 };

@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "base/log.h"
+#include "frontends/sign_in.h"
 #include "frontends/spark_connect/config_call.h"
+#include "frontends/spark_connect/plan_notes.h"
 #include "frontends/spark_connect/statuses.h"
 
 namespace foxtail::frontends::spark_connect {
@@ -15,8 +17,8 @@ using protocols::GrpcStatus;
 // An operation that lasts as long as one call.
 class CallOperation {
  public:
-  CallOperation(gateway::Gateway& gateway, const gateway::Session& session)
-      : gateway_(gateway), operation_(gateway.BeginRelayed(session)) {}
+  CallOperation(gateway::Gateway& gateway, const gateway::Session& session, Method method)
+      : gateway_(gateway), operation_(gateway.BeginRelayed(session, NameOf(method))) {}
   CallOperation(const CallOperation&) = delete;
   CallOperation& operator=(const CallOperation&) = delete;
   ~CallOperation() { gateway_.CloseOperation(operation_->handle().id); }
@@ -64,13 +66,18 @@ struct SessionCall {
   }
 
   Answer AskAsOperation() {
-    const CallOperation operation(gateway, client.session());
+    const CallOperation operation(gateway, client.session(), method);
     Relay relay = client.StartRelay(method, call.stop_token(), operation.get().stop_token());
     const bool streams = method == Method::kAddArtifacts;
     relay.Send(std::move(request), !streams);
     if (streams) SendTheRest(relay, operation.get());
     Answer answer = relay.AwaitAnswer();
-    if (!answer.status.ok()) ThrowIfEnded(operation.get());
+    if (answer.status.ok()) {
+      operation.get().Run([](engines::Call&) { return engines::Result(); });
+    } else {
+      ThrowIfEnded(operation.get());
+      operation.get().Fail(FailureOf(answer.status));
+    }
     return answer;
   }
 
@@ -93,6 +100,8 @@ struct SessionCall {
       request += OperationIdField(id);
     }
     const auto execution = client.BeginExecution(id, busy);
+    if (gateway.authority().audit().enabled())
+      execution->operation().Describe(DescribePlan(request));
     if (envelope.reattachable) return Stream(*execution, true);
     try {
       GrpcStatus status = Stream(*execution, false);
@@ -116,7 +125,9 @@ struct SessionCall {
     // Nothing runs, but the engine may have replies that the client missed.
     Relay relay = client.StartRelay(method, call.stop_token());
     relay.Send(std::move(request), true);
-    while (auto reply = relay.Read()) call.Write(std::move(*reply));
+    while (auto reply = relay.Read()) {
+      if (TablesInReply(*reply).empty()) call.Write(std::move(*reply));
+    }
     return relay.Finish();
   }
 
@@ -134,11 +145,29 @@ struct SessionCall {
   }
 };
 
-GrpcStatus Serve(GrpcServerCall& call, SessionTable& sessions, gateway::Gateway& gateway) {
+// Empty if there is no authentication.
+std::string LoginOf(const GrpcServerCall& call, security::Authenticator& authenticator) {
+  constexpr std::string_view kBearer = "Bearer ";
+  if (!authenticator.required()) return "";
+  const security::Origin origin{kFrontend, call.peer_address(), true};
+  const std::string header = call.headers()["authorization"];
+  // Spark's clients can send nothing but a token, so one may be USER:PASSWORD.
+  if (const std::size_t colon = header.find(':');
+      header.starts_with(kBearer) && colon != std::string::npos) {
+    return authenticator.WithPassword(origin, header.substr(kBearer.size(), colon - kBearer.size()),
+                                      header.substr(colon + 1));
+  }
+  return SignInByHeader(authenticator, origin, header).login;
+}
+
+GrpcStatus Serve(GrpcServerCall& call, const std::string& login, SessionTable& sessions,
+                 gateway::Gateway& gateway) {
   const Method method = MethodAt(call.method());
   std::optional<std::string> request = call.Read();
   if (!request) throw Error(ErrorKind::kInvalidInput, "The call has no request");
-  const Envelope envelope = ReadEnvelope(method, *request);
+  Envelope envelope = ReadEnvelope(method, *request);
+  // PySpark fills `user_id` in by itself, with the name of its own account.
+  if (!login.empty()) envelope.user = login;
   if (method == Method::kReleaseSession) {
     sessions.Release(envelope);
     call.WriteLast(ReleaseReply(envelope.session_id));
@@ -157,11 +186,25 @@ GrpcStatus Serve(GrpcServerCall& call, SessionTable& sessions, gateway::Gateway&
 
 }  // namespace
 
-GrpcStatus ServeCall(GrpcServerCall& call, SessionTable& sessions, gateway::Gateway& gateway) {
+GrpcStatus ServeCall(GrpcServerCall& call, SessionTable& sessions, gateway::Gateway& gateway,
+                     security::Authenticator& authenticator) {
+  std::string login;
   try {
-    return Serve(call, sessions, gateway);
+    login = LoginOf(call, authenticator);
+    return Serve(call, login, sessions, gateway);
+  } catch (const security::Unauthenticated& refusal) {
+    return {.code = protocols::GrpcCode::kUnauthenticated,
+            .message = Printable(refusal.what(), 1000)};
   } catch (const std::exception& thrown) {
     const Error error = Error::From(thrown);
+    if (error.kind() == ErrorKind::kInvalidHandle) {
+      const security::AuditEvent event{.kind = "request",
+                                       .frontend = kFrontend,
+                                       .address = call.peer_address(),
+                                       .login = login,
+                                       .text = call.method()};
+      gateway.authority().audit().Record(event.EndedBy(error));
+    }
     if (error.kind() == ErrorKind::kInternal) {
       LogError("{} failed: {}", Printable(call.method()), Printable(error.what(), 1000));
     }

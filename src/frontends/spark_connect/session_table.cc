@@ -84,7 +84,8 @@ void SessionTable::Sweep() {
 SessionTable::EntryPtr SessionTable::Enter(Method method, const Envelope& envelope,
                                            const protocols::GrpcServerCall& call) {
   const Key key = KeyOf(envelope);
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
+  opened_.wait(lock, [&] { return !opening_.contains(key); });
   if (const auto found = open_.find(key); found != open_.end()) {
     ++found->second->calls;
     return found->second;
@@ -98,7 +99,22 @@ SessionTable::EntryPtr SessionTable::Enter(Method method, const Envelope& envelo
                       "The gateway has restarted, or closed it long ago. Create a new one");
   }
   if (!OpensSession(method)) throw SessionNotFound(envelope.session_id);
-  return open_.emplace(key, Open(key, call)).first->second;
+
+  // Opening may wait for the directory.
+  opening_.insert(key);
+  lock.unlock();
+  EntryPtr entry;
+  std::exception_ptr refusal;
+  try {
+    entry = Open(key, call);
+  } catch (const std::exception&) {
+    refusal = std::current_exception();
+  }
+  lock.lock();
+  opening_.erase(key);
+  opened_.notify_all();
+  if (refusal) std::rethrow_exception(refusal);
+  return open_.emplace(key, std::move(entry)).first->second;
 }
 
 void SessionTable::Leave(Entry& entry) {
@@ -130,6 +146,7 @@ SessionTable::EntryPtr SessionTable::Open(const Key& key, const protocols::GrpcS
       surroundings_.gateway.OpenSession({.login = login,
                                          .address = call.peer_address(),
                                          .settings = SettingsAmong(call.headers()),
+                                         .client = {.frontend = kFrontend},
                                          .relay_id = id,
                                          .engine_type = "SPARK_SQL"});
   const auto settings = opened.session->settings().values();

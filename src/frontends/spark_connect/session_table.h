@@ -1,11 +1,13 @@
 #pragma once
 
+#include <condition_variable>
 #include <cstddef>
 #include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -66,15 +68,17 @@ class SessionTable {
   void Leave(Entry& entry);
   // Ends a session whose engine could not be had, and returns what to tell its client.
   [[nodiscard]] Error Fail(Entry& entry, const Error& cause);
+  [[nodiscard]] EntryPtr Open(const Key& key, const protocols::GrpcServerCall& call);
 
   // These need mutex_.
-  [[nodiscard]] EntryPtr Open(const Key& key, const protocols::GrpcServerCall& call);
   void Close(Entry& entry, std::string_view why);
   void End(Entry& entry, std::string_view why, std::optional<Ending> ending);
 
   Surroundings& surroundings_;
 
   std::mutex mutex_;
+  std::condition_variable opened_;
+  std::set<Key> opening_;
   std::map<Key, EntryPtr> open_;
   std::map<Key, Ending> endings_;
   std::deque<Key> ending_order_;  // Oldest first. Has every key of endings_.
