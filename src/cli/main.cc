@@ -1,13 +1,18 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <exception>
+#include <iostream>
+#include <sstream>
 #include <string>
+#include <vector>
 
 #include "base/version.h"
 #include "cli/all_settings.h"
 #include "cli/ctl/ctl_command.h"
+#include "cli/passwd_command.h"
 #include "cli/script_command.h"
 #include "cli/serve_command.h"
+#include "cli/sql/secret_arguments.h"
 #include "cli/sql/sql_command.h"
 #include "cli/store_command.h"
 
@@ -46,6 +51,16 @@ CLI::App* AddStore(CLI::App& app, StoreOptions& options) {
   return store;
 }
 
+CLI::App* AddPasswd(CLI::App& app, PasswdOptions& options) {
+  CLI::App* passwd = app.add_subcommand("passwd", "Set a user's password in the password file");
+  passwd->add_option("user", options.user, "The user")->required();
+  passwd->add_option("--home", options.home, "The gateway's [~/.foxtail]")->type_name("DIR");
+  passwd->add_option("--file", options.file, "Instead of the file that its settings name")
+      ->type_name("FILE");
+  passwd->add_flag("--remove", options.remove, "Remove the user");
+  return passwd;
+}
+
 CLI::App* AddSql(CLI::App& app, SqlOptions& options) {
   CLI::App* sql = app.add_subcommand("sql", "Run SQL, in a shell or from a script");
   sql->add_option("url,-u,--url", options.url, "Where to connect")->capture_default_str();
@@ -76,16 +91,21 @@ CLI::App* AddCtl(CLI::App& app, CtlOptions& options) {
       ->type_name("URL");
   ctl->add_option("--home", options.home, "Or the home of one on this machine [~/.foxtail]")
       ->type_name("DIR");
-  ctl->add_option("--authSchema", options.auth_schema, "basic");
+  ctl->add_option("--cacert", options.ca_file, "Whom to trust for https [$FOXTAIL_CA_FILE]")
+      ->type_name("FILE");
+  ctl->add_option("--authSchema", options.auth_schema,
+                  "basic, spnego, or bearer with $FOXTAIL_TOKEN");
   ctl->add_option("--username", options.username, "The user [the system's]");
   ctl->add_option("--password", options.password, "The password [$FOXTAIL_PASSWORD]");
+  ctl->add_option("--principal", options.principal, "The Kerberos principal [kinit's]");
+  ctl->add_option("--keytab", options.keytab, "Its keys, in place of kinit")->type_name("FILE");
+  ctl->add_option("--spnegoHost", options.spnego_host, "The host in HTTP/HOST [the URL's]");
   ctl->add_option("--hs2ProxyUser", options.proxy_user, "The user to act for");
   ctl->add_option("--conf", options.settings, "Overrides a batch's configs; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
   ctl->add_flag("--json", options.json, "Print JSON, for scripts");
   ctl->add_flag("-b,--verbose")->group("");
-  ctl->add_option("--spnegoHost")->group("");
   ctl->add_option_function<std::string>(
          "-zk,--zk-quorum",
          [](const std::string&) {
@@ -131,7 +151,7 @@ CLI::App* AddCtl(CLI::App& app, CtlOptions& options) {
   return ctl;
 }
 
-int Run(int argc, char** argv) {
+int Run(const SecretArguments& arguments) {
   CLI::App app("Serverless SQL for a lakehouse", "foxtail");
   app.set_version_flag("--version", "foxtail " + std::string(Version()));
   app.require_subcommand(1);
@@ -139,22 +159,31 @@ int Run(int argc, char** argv) {
   SqlOptions sql_options;
   StoreOptions store_options;
   CtlOptions ctl_options;
+  PasswdOptions passwd_options;
   std::string job_file;
   const CLI::App* serve = AddServe(app, serve_options);
   const CLI::App* sql = AddSql(app, sql_options);
   const CLI::App* ctl = AddCtl(app, ctl_options);
   const CLI::App* store = AddStore(app, store_options);
+  const CLI::App* passwd = AddPasswd(app, passwd_options);
   app.add_subcommand("run-script")->group("")->add_option("file", job_file)->required();
   app.add_subcommand("settings", "Print every setting, as Markdown");
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(arguments.words().rbegin(), arguments.words().rend()));  // As CLI11 asks.
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    std::ostringstream complaint;
+    const int status = app.exit(error, std::cout, complaint);
+    std::cerr << arguments.Redact(complaint.str());
+    return status == 0 ? 0 : 2;
   }
 
   if (sql->parsed()) return RunSql(sql_options);
   if (ctl->parsed()) return RunCtl(ctl_options);
   if (!job_file.empty()) return RunScriptJob(job_file);
+  if (passwd->parsed()) {
+    RunPasswd(passwd_options);
+    return 0;
+  }
   if (store->parsed()) {
     store->got_subcommand("token") ? PrintStoreToken(store_options) : RunStore(store_options);
     return 0;
@@ -169,7 +198,7 @@ int Run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return foxtail::cli::Run(argc, argv);
+    return foxtail::cli::Run({argc, argv});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "foxtail: %s\n", error.what());
     return 1;

@@ -9,7 +9,6 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "base/sockets.h"
 #include "protocols/big_endian.h"
 #include "protocols/sasl.h"
 
@@ -55,8 +54,8 @@ class StringTransport : public TVirtualTransport<StringTransport> {
 // Streams each reply, so that a large value is read straight into its place.
 class FramedSocketTransport : public TVirtualTransport<FramedSocketTransport> {
  public:
-  FramedSocketTransport(int socket, Duration patience)
-      : TVirtualTransport(Unlimited()), socket_(socket), patience_(patience) {}
+  FramedSocketTransport(Stream& stream, Duration patience)
+      : TVirtualTransport(Unlimited()), stream_(stream), patience_(patience) {}
 
   void write(const std::uint8_t* bytes, std::uint32_t size) {
     unsent_.append(reinterpret_cast<const char*>(bytes), size);
@@ -64,7 +63,7 @@ class FramedSocketTransport : public TVirtualTransport<FramedSocketTransport> {
 
   void flush() override {
     const std::string call = std::exchange(unsent_, {});
-    SendAll(socket_, {FrameHeader(call.size()), call}, patience_);
+    stream_.Send({FrameHeader(call.size()), call}, patience_);
   }
 
   std::uint32_t read(std::uint8_t* into, std::uint32_t size) {
@@ -83,14 +82,14 @@ class FramedSocketTransport : public TVirtualTransport<FramedSocketTransport> {
     if (unread_.empty()) {
       if (size >= buffer_.size()) {
         return static_cast<std::uint32_t>(
-            ReceiveSome(socket_, {reinterpret_cast<char*>(into), size}, patience_));
+            stream_.ReceiveSome({reinterpret_cast<char*>(into), size}, patience_));
       }
-      unread_ = {buffer_.data(), ReceiveSome(socket_, buffer_, patience_)};
+      unread_ = {buffer_.data(), stream_.ReceiveSome(buffer_, patience_)};
     }
     return Take(unread_, into, size);
   }
 
-  int socket_;
+  Stream& stream_;
   Duration patience_;
   std::string unsent_;
   std::array<char, 8192> buffer_{};
@@ -106,8 +105,8 @@ ProtocolPtr BinaryOver(Args&&... args) {
 
 }  // namespace
 
-ProtocolPtr FramedClientProtocol(int socket, Duration patience) {
-  return BinaryOver<FramedSocketTransport>(socket, patience);
+ProtocolPtr FramedClientProtocol(Stream& stream, Duration patience) {
+  return BinaryOver<FramedSocketTransport>(stream, patience);
 }
 
 ProtocolPtr ReadingProtocol(std::string_view bytes) { return BinaryOver<ViewTransport>(bytes); }

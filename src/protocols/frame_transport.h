@@ -7,15 +7,16 @@
 #include <string_view>
 
 #include "base/clock.h"
+#include "base/stream.h"
 
 // Binary Thrift over this project's sockets. Failures of the socket throw Error.
 namespace foxtail::protocols {
 
 using ProtocolPtr = std::shared_ptr<apache::thrift::protocol::TProtocol>;
 
-// For a generated client: each call and each reply is one frame on `socket`, which must outlive
+// For a generated client: each call and each reply is one frame on `stream`, which must outlive
 // the protocol. `patience` is as in base/sockets.h.
-[[nodiscard]] ProtocolPtr FramedClientProtocol(int socket, Duration patience = {});
+[[nodiscard]] ProtocolPtr FramedClientProtocol(Stream& stream, Duration patience = {});
 
 // Reads `bytes`, which must outlive the protocol.
 [[nodiscard]] ProtocolPtr ReadingProtocol(std::string_view bytes);

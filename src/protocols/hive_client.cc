@@ -1,19 +1,16 @@
 #include "protocols/hive_client.h"
 
 #include <fmt/format.h>
-#include <poll.h>
 #include <thrift/protocol/TBinaryProtocol.h>
-#include <thrift/transport/TBufferTransports.h>
+#include <thrift/transport/TVirtualTransport.h>
 
 #include <chrono>
 #include <climits>
-#include <optional>
 #include <utility>
 
 #include "base/error.h"
-#include "protocols/frame_transport.h"
+#include "base/tls/context.h"
 #include "protocols/gen/HiveServer.h"
-#include "protocols/sasl.h"
 
 namespace foxtail::protocols {
 namespace {
@@ -21,61 +18,57 @@ namespace {
 namespace thrift = apache::thrift;
 using Stub = hive::HiveServerClient;
 
-constexpr std::chrono::seconds kConnectPatience{10};
-constexpr std::chrono::seconds kStallPatience{60};  // For silence in the middle of a message.
 constexpr std::chrono::seconds kFarewellPatience{5};
-constexpr int kWaitTickMillis = 100;
 constexpr std::int64_t kLogLinesPerFetch = 1000;
 
-class SocketTransport : public thrift::transport::TVirtualTransport<SocketTransport> {
+class LinkTransport : public thrift::transport::TVirtualTransport<LinkTransport> {
  public:
-  SocketTransport(int socket, const std::shared_ptr<thrift::TConfiguration>& configuration)
-      : TVirtualTransport(configuration), socket_(socket) {}
+  LinkTransport(std::unique_ptr<HiveLink> link, WaitHook on_wait)
+      : TVirtualTransport(std::make_shared<thrift::TConfiguration>(INT_MAX)),
+        link_(std::move(link)),
+        on_wait_(std::move(on_wait)) {}
 
-  std::uint32_t read(std::uint8_t* into, std::uint32_t size) {
-    return static_cast<std::uint32_t>(
-        ReceiveSome(socket_, {reinterpret_cast<char*>(into), size}, kStallPatience));
-  }
+  void set_on_wait(WaitHook on_wait) { on_wait_ = std::move(on_wait); }
+
+  [[nodiscard]] bool isOpen() const override { return link_ != nullptr; }
+  void close() override { link_.reset(); }
 
   void write(const std::uint8_t* bytes, std::uint32_t size) {
-    SendAll(socket_, {{reinterpret_cast<const char*>(bytes), size}}, kStallPatience);
+    unsent_.append(reinterpret_cast<const char*>(bytes), size);
+  }
+
+  void flush() override {
+    unread_ = {};
+    link_->Call(std::exchange(unsent_, {}), on_wait_);
+  }
+
+  std::uint32_t read(std::uint8_t* into, std::uint32_t size) {
+    if (unread_.empty()) unread_ = link_->Receive();
+    const std::size_t taken = unread_.copy(reinterpret_cast<char*>(into), size);
+    unread_.remove_prefix(taken);
+    return static_cast<std::uint32_t>(taken);
   }
 
  private:
-  int socket_;
+  std::unique_ptr<HiveLink> link_;
+  WaitHook on_wait_;
+  std::string unsent_;
+  std::string_view unread_;
 };
 
-ProtocolPtr UnframedProtocol(int socket) {
-  constexpr std::uint32_t kBufferBytes = 64 * 1024;
-  const auto unlimited = std::make_shared<thrift::TConfiguration>(INT_MAX);
-  const auto buffered = std::make_shared<thrift::transport::TBufferedTransport>(
-      std::make_shared<SocketTransport>(socket, unlimited), kBufferBytes, unlimited);
-  const auto protocol = std::make_shared<thrift::protocol::TBinaryProtocol>(buffered);
+auto ProtocolOver(const std::shared_ptr<LinkTransport>& transport) {
+  auto protocol = std::make_shared<thrift::protocol::TBinaryProtocolT<LinkTransport>>(transport);
   protocol->setStrict(true, true);  // Otherwise another protocol's greeting reads as a length.
   return protocol;
 }
 
-// Returns the payload of the server's refusal, if it refuses.
-std::optional<std::string> NegotiateSasl(int socket, const JdbcUrl& url) {
-  // Servers that check no password still reject an empty one.
-  const std::string credentials =
-      PlainCredentials{url.user, url.password.empty() ? "anonymous" : url.password}.Encode();
-  SendAll(socket,
-          {SaslMessage{SaslStatus::kStart, "PLAIN"}.Encode(),
-           SaslMessage{SaslStatus::kComplete, credentials}.Encode()},
-          kConnectPatience);
-  std::string received;
-  std::optional<SaslMessage> reply;
-  while (!(reply = ParseSaslMessage(received))) {
-    char chunk[512];
-    received.append(chunk, ReceiveSome(socket, chunk, kConnectPatience));
-  }
-  if (reply->status == SaslStatus::kComplete) return std::nullopt;
-  return std::string(reply->payload);
+HiveDialer DialerFor(const JdbcUrl& url) {
+  auto trust = url.tls ? tls::Trust::FromFile(url.trust_store, url.trust_store_password) : nullptr;
+  return url.http ? HttpDialer(url, std::move(trust)) : BinaryDialer(url, std::move(trust));
 }
 
 // A hook that gives up after `patience`.
-HiveClient::WaitHook Deadline(Duration patience) {
+WaitHook Deadline(Duration patience) {
   return [end = std::chrono::steady_clock::now() + patience] {
     if (std::chrono::steady_clock::now() > end) throw Error(ErrorKind::kTimedOut, "No reply came");
   };
@@ -109,58 +102,40 @@ hive::FetchResultsRequest FetchRequest(const hive::OperationHandle& operation,
 
 class HiveClient::Connection {
  public:
-  Connection(const Endpoint& endpoint, const JdbcUrl& url, WaitHook on_wait)
+  Connection(const Endpoint& endpoint, const HiveDialer& dial, WaitHook on_wait)
       : name_(endpoint.ToString()),
-        socket_(ConnectTcp(endpoint, kConnectPatience)),
-        stub_(url.sasl ? FramedClientProtocol(socket_.get(), kStallPatience)
-                       : UnframedProtocol(socket_.get())),
-        on_wait_(std::move(on_wait)) {
-    if (url.sasl) Authenticate(url);
-  }
+        transport_(std::make_shared<LinkTransport>(dial(endpoint), std::move(on_wait))),
+        stub_(ProtocolOver(transport_)) {}
 
-  [[nodiscard]] bool open() const { return static_cast<bool>(socket_); }
-  void set_on_wait(WaitHook on_wait) { on_wait_ = std::move(on_wait); }
+  [[nodiscard]] bool open() const { return transport_->isOpen(); }
+  void set_on_wait(WaitHook on_wait) { transport_->set_on_wait(std::move(on_wait)); }
 
   template <typename Request, typename Reply>
   Reply Call(void (Stub::*send)(const Request&), void (Stub::*receive)(Reply&),
              const Request& request) {
     if (!open()) throw Lost("It was closed earlier");
-    // A call that ends half way leaves the stream out of step, so the socket goes with it.
-    FileDescriptor socket = std::move(socket_);
     Reply reply;
     try {
       (stub_.*send)(request);
-      AwaitReply(socket.get());
       (stub_.*receive)(reply);
-    } catch (const thrift::TException& error) {
-      throw Lost(fmt::format("The reply is not a HiveServer2's: {}", error.what()));
-    } catch (const Error& error) {
-      if (error.kind() == ErrorKind::kCancelled) throw;
-      throw Lost(error.what());
+    } catch (...) {
+      Abandon();
     }
-    socket_ = std::move(socket);
     Check(reply.status);
     return reply;
   }
 
  private:
-  void Authenticate(const JdbcUrl& url) {
-    std::optional<std::string> refusal;
+  // A call that ends half way leaves the stream out of step, so the link goes with it.
+  [[noreturn]] void Abandon() {
+    transport_->close();
     try {
-      refusal = NegotiateSasl(socket_.get(), url);
+      throw;
+    } catch (const thrift::TException& error) {
+      throw Lost(fmt::format("The reply is not a HiveServer2's: {}", error.what()));
     } catch (const Error& error) {
-      throw Error(ErrorKind::kUnavailable,
-                  fmt::format("{} does not answer as a HiveServer2 with SASL ({}). Check the port, "
-                              "or add ;auth=noSasl to the URL",
-                              name_, error.what()));
-    }
-    if (refusal) throw Error(ErrorKind::kDenied, fmt::format("{} refused: {}", name_, *refusal));
-  }
-
-  void AwaitReply(int socket) const {
-    pollfd wanted{.fd = socket, .events = POLLIN, .revents = 0};
-    while (poll(&wanted, 1, kWaitTickMillis) <= 0) {
-      if (on_wait_) on_wait_();
+      if (error.kind() == ErrorKind::kCancelled || error.kind() == ErrorKind::kDenied) throw;
+      throw Lost(error.what());
     }
   }
 
@@ -169,16 +144,16 @@ class HiveClient::Connection {
   }
 
   std::string name_;
-  FileDescriptor socket_;
+  std::shared_ptr<LinkTransport> transport_;
   Stub stub_;
-  WaitHook on_wait_;
 };
 
-HiveClient::HiveClient(JdbcUrl url, const WaitHook& on_wait) : url_(std::move(url)) {
+HiveClient::HiveClient(JdbcUrl url, const WaitHook& on_wait)
+    : url_(std::move(url)), dial_(DialerFor(url_)) {
   std::string failures;
   for (const Endpoint& endpoint : url_.endpoints) {
     try {
-      connection_ = std::make_unique<Connection>(endpoint, url_, on_wait);
+      connection_ = std::make_unique<Connection>(endpoint, dial_, on_wait);
       endpoint_ = endpoint;
       break;
     } catch (const Error& error) {
@@ -206,8 +181,10 @@ bool HiveClient::connected() const { return connection_->open(); }
 void HiveClient::OpenSession() {
   hive::OpenSessionRequest request;
   request.protocol = hive::ProtocolVersion::V10;
-  request.__set_user(url_.user);
-  if (!url_.sasl && !url_.password.empty()) request.__set_password(url_.password);
+  if (!url_.user.empty()) request.__set_user(url_.user);
+  if (url_.sign_in == JdbcUrl::SignIn::kNoSasl && !url_.password.empty()) {
+    request.__set_password(url_.password);
+  }
   request.__set_configuration(url_.configuration);
   const auto reply = connection_->Call(&Stub::send_OpenSession, &Stub::recv_OpenSession, request);
   if (reply.protocol < hive::ProtocolVersion::V6) {
@@ -273,7 +250,7 @@ void HiveClient::Close(const hive::OperationHandle& operation) {
 }
 
 void HiveClient::CancelFromOutside(const hive::OperationHandle& operation) const {
-  Connection(endpoint_, url_, Deadline(kFarewellPatience))
+  Connection(endpoint_, dial_, Deadline(kFarewellPatience))
       .Call(&Stub::send_CancelOperation, &Stub::recv_CancelOperation, About(operation));
 }
 

@@ -1,28 +1,25 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "base/sockets.h"
 #include "protocols/gen/hive_types.h"
+#include "protocols/hive_link.h"
 #include "protocols/jdbc_url.h"
 
 namespace foxtail::protocols {
 
-// One session on any HiveServer2, over the binary transport. For one thread at a time.
+// One session on any HiveServer2, over either transport. For one thread at a time.
 //
 // Failures throw Error. One that the server reports has kind kSql and leaves the session usable;
 // after any other, `connected()` is false and every call fails.
 class HiveClient {
  public:
-  // Called on the waiting thread while a reply is late: ten times a second, and after a signal. It
-  // may call CancelFromOutside, or throw to abandon the connection.
-  using WaitHook = std::function<void()>;
-
-  // Opens a session on the first of the URL's servers that can be reached.
+  // Opens a session on the first of the URL's servers that can be reached. `on_wait` may call
+  // CancelFromOutside, or throw to abandon the connection.
   explicit HiveClient(JdbcUrl url, const WaitHook& on_wait = {});
   HiveClient(const HiveClient&) = delete;
   HiveClient& operator=(const HiveClient&) = delete;
@@ -58,6 +55,7 @@ class HiveClient {
   void OpenSession();
 
   JdbcUrl url_;
+  HiveDialer dial_;
   Endpoint endpoint_;
   std::unique_ptr<Connection> connection_;
   hive::SessionHandle session_;

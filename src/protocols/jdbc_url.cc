@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
 constexpr std::uint16_t kDefaultPort = 10000;  // Hive JDBC's, so that a URL has one meaning.
+constexpr const char* kProxyUser = "hive.server2.proxy.user";
 
 [[noreturn]] void Malformed(std::string_view why) {
   throw Error(ErrorKind::kInvalidInput,
@@ -91,33 +92,121 @@ Endpoint ParseEndpoint(std::string_view text) {
   return endpoint;
 }
 
-void RequireBinaryTransport(std::string_view mode) {
-  if (!EqualsIgnoreCase(mode, "binary")) Unsupported("the HTTP transport (transportMode)");
+// What follows the database. Whatever nobody takes is unknown.
+class Options {
+ public:
+  explicit Options(std::string_view list) {
+    for (auto& [key, value] : ParsePairs(list)) rest_[key] = std::move(value);
+  }
+
+  std::string Take(const std::string& key, const std::string& otherwise = "") {
+    const auto option = rest_.extract(key);
+    return option && !option.mapped().empty() ? option.mapped() : otherwise;
+  }
+
+  bool TakeFlag(const std::string& key, bool otherwise) {
+    const std::string value = Take(key, otherwise ? "true" : "false");
+    if (!IsOneOf(value, {"true", "false"})) Malformed(key + " is neither true nor false");
+    return EqualsIgnoreCase(value, "true");
+  }
+
+  void RefuseTheRest() const {
+    for (const auto& [key, value] : rest_) {
+      if (IsOneOf(key, {"serviceDiscoveryMode", "zooKeeperNamespace"})) {
+        Unsupported(fmt::format("discovery through ZooKeeper ({})", key));
+      }
+      // These only tune the driver.
+      if (!IsOneOf(key, {"fetchSize", "retries", "retryInterval", "connectTimeout", "socketTimeout",
+                         "applicationName", "trustStoreType"})) {
+        Unsupported(fmt::format("the option '{}' (settings go after a ?)", Printable(key)));
+      }
+    }
+  }
+
+ private:
+  std::map<std::string, std::string, LessIgnoreCase> rest_;
+};
+
+[[noreturn]] void Needs(std::string_view option, std::string_view other) {
+  throw Error(ErrorKind::kInvalidInput, fmt::format("In the URL, {} needs {}", option, other));
 }
 
-void ApplyOption(const std::string& key, const std::string& value, JdbcUrl& url) {
-  if (IsOneOf(key, {"user"})) {
-    url.user = value;
-  } else if (IsOneOf(key, {"password"})) {
-    url.password = value;
-  } else if (IsOneOf(key, {"auth"})) {
-    url.sasl = !EqualsIgnoreCase(value, "noSasl");
-    if (url.sasl && !IsOneOf(value, {"none", "plain", "ldap", "custom", "pam"})) {
-      Unsupported("a kind of authentication other than a password or noSasl (auth)");
-    }
-  } else if (IsOneOf(key, {"hive.server2.proxy.user"})) {
-    url.configuration[ToLower(key)] = value;
-  } else if (StartsWithIgnoreCase(key, "ssl") || IsOneOf(key, {"twoWay", "trustStorePassword"})) {
-    if (!EqualsIgnoreCase(value, "false")) Unsupported(fmt::format("TLS ({})", Printable(key)));
-  } else if (IsOneOf(key, {"transportMode"})) {
-    RequireBinaryTransport(value);
-  } else if (IsOneOf(key, {"principal", "kyuubiServerPrincipal", "kerberosAuthType"})) {
-    Unsupported(fmt::format("Kerberos ({})", key));
-  } else if (IsOneOf(key, {"serviceDiscoveryMode", "zooKeeperNamespace"})) {
-    Unsupported(fmt::format("discovery through ZooKeeper ({})", key));
-  } else if (!IsOneOf(key, {"fetchSize", "retries", "retryInterval", "connectTimeout",
-                            "socketTimeout", "applicationName"})) {  // These only tune the driver.
-    Unsupported(fmt::format("the option '{}' (settings go after a ?)", Printable(key)));
+void ReadTransport(Options& options, JdbcUrl& url) {
+  // Old drivers took these two among the settings.
+  const auto setting = [&url](const std::string& key, const std::string& otherwise) {
+    const auto entry = url.configuration.extract("set:hiveconf:hive.server2." + key);
+    return entry ? entry.mapped() : otherwise;
+  };
+  const std::string mode = options.Take("transportMode", setting("transport.mode", "binary"));
+  if (!IsOneOf(mode, {"binary", "http"})) Malformed("transportMode is neither binary nor http");
+  url.http = EqualsIgnoreCase(mode, "http");
+  url.http_path = options.Take("httpPath", setting("thrift.http.path", url.http_path));
+  url.cookie_name = options.Take("cookieName", url.cookie_name);
+  if (!options.TakeFlag("cookieAuth", true)) url.cookie_name.clear();
+
+  url.tls = options.TakeFlag("ssl", false);
+  url.trust_store = options.Take("sslTrustStore");
+  url.trust_store_password = options.Take("trustStorePassword");
+  if (!url.tls && !(url.trust_store + url.trust_store_password).empty()) {
+    Needs("a trust store", "TLS (ssl=true)");
+  }
+  if (options.TakeFlag("twoWay", false)) Unsupported("a client's certificate (twoWay)");
+}
+
+void ReadKerberos(Options& options, JdbcUrl& url) {
+  url.server_principal = options.Take("kyuubiServerPrincipal", options.Take("principal"));
+  url.login.principal = options.Take("kyuubiClientPrincipal");
+  url.login.keytab = options.Take("kyuubiClientKeytab");
+  url.login.ticket_cache = options.Take("kyuubiClientTicketCache");
+  const bool has_keytab = !url.login.keytab.empty();
+  if (has_keytab && url.login.principal.empty()) {
+    Needs("kyuubiClientKeytab", "kyuubiClientPrincipal");
+  }
+  const std::string implied = has_keytab ? "fromKeytab" : "fromTicketCache";
+  if (!EqualsIgnoreCase(options.Take("kerberosAuthType", implied), implied)) {
+    Unsupported("a kerberosAuthType other than " + implied);
+  }
+  if (url.server_principal.empty()) return;
+  const std::string millis = options.Take("connectTimeout", "0");
+  std::uint32_t patience = 0;
+  if (!ParseWhole(millis, patience, 10)) Malformed("connectTimeout is not in milliseconds");
+  if (patience > 0) url.login.kdc_patience = Duration(patience);
+}
+
+void ReadSignIn(Options& options, JdbcUrl& url) {
+  using enum JdbcUrl::SignIn;
+  url.user = options.Take("user");
+  url.password = options.Take("password");
+  url.token = options.Take("jwt");
+  const std::string auth = options.Take("auth", url.token.empty() ? "none" : "jwt");
+  if (IsOneOf(auth, {"noSasl", "jwt"})) {
+    url.sign_in = EqualsIgnoreCase(auth, "jwt") ? kToken : kNoSasl;
+    if (!url.server_principal.empty()) Needs("a principal", "an auth other than noSasl or jwt");
+  } else if (!IsOneOf(auth, {"none", "plain", "ldap", "custom", "pam", "kerberos"})) {
+    Unsupported("authentication other than by a password, Kerberos, jwt or noSasl (auth)");
+  } else if (!url.server_principal.empty()) {
+    url.sign_in = kKerberos;
+  }
+  if (url.sign_in != kKerberos &&
+      (EqualsIgnoreCase(auth, "kerberos") || !url.login.principal.empty() ||
+       !url.login.ticket_cache.empty())) {
+    Needs("Kerberos", "kyuubiServerPrincipal");
+  }
+  if (url.sign_in == kToken && !url.http) Needs("auth=jwt", "transportMode=http");
+}
+
+void ReadProtection(Options& options, JdbcUrl& url) {
+  using security::kerberos::QopSet;
+  const std::string names = options.Take("saslQop", options.Take("sasl.qop"));
+  if (names.empty()) return;
+  try {
+    url.qop = QopSet::Parse(names);
+  } catch (const Error& error) {
+    Malformed(fmt::format("for saslQop, {}", error.what()));
+  }
+  const bool has_layers = url.sign_in == JdbcUrl::SignIn::kKerberos && !url.http;
+  if ((url.qop.bits & QopSet::kAuth) == 0 && !has_layers && !url.tls) {
+    Needs("that saslQop", "Kerberos on the binary transport, or else ssl=true");
   }
 }
 
@@ -131,7 +220,7 @@ JdbcUrl JdbcUrl::Parse(std::string_view url) {
   url.remove_prefix(url.find("//") + 2);
   const std::string_view variables = CutAfter(url, '#');
   const std::string_view settings = CutAfter(url, '?');
-  const std::string_view options = CutAfter(url, ';');
+  const std::string_view option_list = CutAfter(url, ';');
   const std::string_view database = CutAfter(url, '/');
 
   JdbcUrl parsed;
@@ -139,14 +228,21 @@ JdbcUrl JdbcUrl::Parse(std::string_view url) {
     parsed.endpoints.push_back(ParseEndpoint(item));
   if (parsed.endpoints.empty()) Malformed("it names no host");
   if (!database.empty()) parsed.configuration["use:database"] = PercentDecode(database);
-  for (const auto& [key, value] : ParsePairs(options)) ApplyOption(key, value, parsed);
   for (const auto& [key, value] : ParsePairs(settings)) {
-    if (key == "hive.server2.transport.mode") RequireBinaryTransport(value);
     parsed.configuration["set:hiveconf:" + key] = value;
   }
   for (const auto& [key, value] : ParsePairs(variables)) {
     parsed.configuration["set:hivevar:" + key] = value;
   }
+  Options options(option_list);
+  if (std::string other = options.Take(kProxyUser); !other.empty()) {
+    parsed.configuration[kProxyUser] = std::move(other);
+  }
+  ReadTransport(options, parsed);
+  ReadKerberos(options, parsed);
+  ReadSignIn(options, parsed);
+  ReadProtection(options, parsed);
+  options.RefuseTheRest();
   return parsed;
 }
 

@@ -31,7 +31,7 @@ TEST(JdbcUrl, ReadsEveryPart) {
       "hive.server2.proxy.user=bo?k=a/b;l=#v=1?;");
   EXPECT_EQ(url.user, "al");
   EXPECT_EQ(url.password, "a;b=%");
-  EXPECT_TRUE(url.sasl);
+  EXPECT_EQ(url.sign_in, JdbcUrl::SignIn::kPassword);
   EXPECT_THAT(url.configuration,
               ElementsAre(Pair("hive.server2.proxy.user", "bo"), Pair("set:hiveconf:k", "a/b"),
                           Pair("set:hiveconf:l", ""), Pair("set:hivevar:v", "1?"),
@@ -40,7 +40,15 @@ TEST(JdbcUrl, ReadsEveryPart) {
 
 TEST(JdbcUrl, NeedsNoSlashBeforeOptions) {
   const JdbcUrl url = JdbcUrl::Parse("jdbc:hive2://h:1;auth=NOSASL");
-  EXPECT_FALSE(url.sasl);
+  EXPECT_EQ(url.sign_in, JdbcUrl::SignIn::kNoSasl);
+  EXPECT_THAT(url.configuration, ElementsAre());
+}
+
+TEST(JdbcUrl, TakesTheTransportFromTheSettingsAsOldDriversDid) {
+  const JdbcUrl url = JdbcUrl::Parse(
+      "jdbc:hive2://h/?hive.server2.transport.mode=http;hive.server2.thrift.http.path=a/b");
+  EXPECT_TRUE(url.http);
+  EXPECT_EQ(url.http_path, "a/b");
   EXPECT_THAT(url.configuration, ElementsAre());
 }
 
@@ -56,12 +64,19 @@ TEST(JdbcUrl, NamesWhatIsWrongButNoPassword) {
       {"jdbc:hive2://::1:2", "brackets"},
       {"jdbc:hive2://al:secret@h", "before the host"},
       {"jdbc:hive2://h/;password=a;secret", "KEY=VALUE"},
-      {"jdbc:hive2://h/;SSL=true", "TLS"},
+      {"jdbc:hive2://h/;SSL=yes", "neither true nor false"},
+      {"jdbc:hive2://h/;ssl=true;twoWay=true", "twoWay"},
       {"jdbc:hive2://h/;trustStorePassword=secret", "TLS"},
-      {"jdbc:hive2://h/;principal=hive/h@R", "Kerberos"},
+      {"jdbc:hive2://h/;principal=hive/h@R;auth=noSasl", "other than noSasl"},
+      {"jdbc:hive2://h/;principal=hive/h@R;kyuubiClientKeytab=k", "kyuubiClientPrincipal"},
+      {"jdbc:hive2://h/;principal=hive/h@R;kerberosAuthType=fromSubject", "fromTicketCache"},
+      {"jdbc:hive2://h/;principal=hive/h@R;saslQop=conf", "auth-conf"},
+      {"jdbc:hive2://h/;principal=hive/h@R;saslQop=auth-conf;transportMode=http", "ssl=true"},
+      {"jdbc:hive2://h/;password=secret;saslQop=auth-int", "needs Kerberos"},
+      {"jdbc:hive2://h/;kyuubiClientPrincipal=al;kyuubiClientKeytab=k", "kyuubiServerPrincipal"},
+      {"jdbc:hive2://h/;auth=jwt;jwt=secret", "transportMode=http"},
       {"jdbc:hive2://h/;auth=delegationToken", "authentication"},
-      {"jdbc:hive2://h/;transportMode=http", "HTTP"},
-      {"jdbc:hive2://h/?hive.server2.transport.mode=http", "HTTP"},
+      {"jdbc:hive2://h/;transportMode=https", "neither binary nor http"},
       {"jdbc:hive2://h/;serviceDiscoveryMode=zooKeeper", "ZooKeeper"},
       {"jdbc:hive2://h/;pasword=secret", "'pasword'"},
   };

@@ -1,6 +1,5 @@
 #include "protocols/rest_client.h"
 
-#include <arrow/util/base64.h>
 #include <fmt/format.h>
 
 #include <fstream>
@@ -10,6 +9,7 @@
 #include "base/error.h"
 #include "base/http/multipart.h"
 #include "base/http/target.h"
+#include "base/tls/context.h"
 #include "base/uuid.h"
 
 namespace foxtail::protocols {
@@ -42,48 +42,36 @@ void Produce(const fs::path& file, std::uint64_t bytes, const http::Request::Sin
   }
 }
 
-ErrorKind KindOf(int status) {
-  if (status >= 502 && status <= 504) return ErrorKind::kUnavailable;
-  if (status >= 500) return ErrorKind::kInternal;
-  if (status == 429) return ErrorKind::kLimitExceeded;
-  if (status == 403) return ErrorKind::kDenied;
-  return status == 404 ? ErrorKind::kInvalidHandle : ErrorKind::kInvalidInput;
-}
-
 Json Interpret(int status, const std::string& body) {
   Json answer = body.empty() ? Json() : Json::parse(body, nullptr, false);
   if (status == 200 && !answer.is_discarded()) return answer;
-  const bool has_message = answer.is_object() && answer["message"].is_string();
-  throw Error(KindOf(status),
-              has_message ? answer["message"].get<std::string>()
-                          : fmt::format("The server answered {}: {}", status, Printable(body)));
+  ThrowHttpFailure(status, body);
 }
 
 }  // namespace
 
-RestClient::RestClient(const std::string& urls, std::string user, const std::string& password,
-                       Patience patience)
-    : user_(std::move(user)),
-      authorization_("Basic " + arrow::util::base64_encode(user_ + ':' + password)),
-      patience_(patience) {
-  constexpr std::string_view kScheme = "http://";
-  if (user_.find(':') != std::string::npos) {
-    throw Error(ErrorKind::kInvalidInput, "A user name cannot hold a colon");
-  }
+RestClient::RestClient(const std::string& urls, const fs::path& ca_file, std::string user,
+                       Authorizer authorize, Patience patience)
+    : user_(std::move(user)), authorize_(std::move(authorize)), patience_(patience) {
   for (std::string url : SplitList(urls, ',')) {
-    const bool has_scheme = StartsWithIgnoreCase(url, kScheme);
-    if (has_scheme) url.erase(0, kScheme.size());
+    if (url.find('@') != std::string::npos) {
+      throw Error(ErrorKind::kInvalidInput, "Give the user and the password apart from the URL");
+    }
+    const bool secure = StartsWithIgnoreCase(url, "https://");
+    const bool has_scheme = secure || StartsWithIgnoreCase(url, "http://");
+    if (has_scheme) url.erase(0, url.find("//") + 2);
     if (url.find("://") != std::string::npos) {
       throw Error(ErrorKind::kUnsupported,
-                  fmt::format("'{}' is not an http:// URL", Printable(url)));
+                  fmt::format("'{}' is not an http:// or https:// URL", Printable(url)));
     }
     while (url.ends_with('/')) url.pop_back();
     if (constexpr std::string_view kApi = "/api/v1"; url.ends_with(kApi)) {
       url.erase(url.size() - kApi.size());
     }
     const std::size_t slash = std::min(url.find('/'), url.size());
-    servers_.push_back(
-        {Endpoint::Parse(url.substr(0, slash), has_scheme ? 80 : 10099), url.substr(slash)});
+    const std::uint16_t usual_port = secure ? 443 : 80;
+    servers_.push_back({Endpoint::Parse(url.substr(0, slash), has_scheme ? usual_port : 10099),
+                        url.substr(slash), secure ? tls::Trust::FromFile(ca_file) : nullptr});
   }
   if (servers_.empty()) throw Error(ErrorKind::kInvalidInput, "No URL of a gateway is given");
 }
@@ -129,17 +117,21 @@ Json RestClient::Upload(const std::string& path, const Json& body, const std::ve
 }
 
 Json RestClient::Send(http::Request request) {
+  if (refusal_) throw LoginRefused(*refusal_);
   const std::string path = request.target;
-  request.headers["Authorization"] = authorization_;
   for (std::size_t tries = 1;; ++tries, current_ = (current_ + 1) % servers_.size()) {
     const Server& server = servers_[current_];
     request.target = fmt::format("{}/api/v1/{}", server.prefix, path);
+    request.headers["Authorization"] = authorize_(server.endpoint.host);
     int status = 0;
     try {
-      http::Call call(server.endpoint, request, patience_.silence);
+      http::Call call(server.endpoint, request, patience_.silence, {}, server.trust);
       const std::string body = call.response().ReadAll(kMaxAnswerBytes);
       status = call.response().head().status;
       return Interpret(status, body);
+    } catch (const LoginRefused& refused) {
+      refusal_ = refused.what();
+      throw;
     } catch (const Error& error) {
       if (status != 0 && error.kind() != ErrorKind::kUnavailable) throw;
       if (tries == patience_.attempts * servers_.size()) {

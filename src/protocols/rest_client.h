@@ -3,12 +3,15 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/clock.h"
 #include "base/http/client.h"
+#include "protocols/sign_in.h"
 
 namespace foxtail::protocols {
 
@@ -30,9 +33,10 @@ class RestClient {
     Duration silence;       // For a connection, and for each read or write. 0: for ever.
   };
 
-  // `urls` are http://HOST:PORT[/PREFIX], between commas, and are tried in turn.
-  RestClient(const std::string& urls, std::string user, const std::string& password,
-             Patience patience);
+  // `urls` are http[s]://HOST:PORT[/PREFIX], between commas, and are tried in turn. `ca_file` is
+  // for https; if it is empty, the system's authorities are trusted.
+  RestClient(const std::string& urls, const std::filesystem::path& ca_file, std::string user,
+             Authorizer authorize, Patience patience);
 
   [[nodiscard]] const std::string& user() const { return user_; }
 
@@ -47,6 +51,7 @@ class RestClient {
   struct Server {
     Endpoint endpoint;
     std::string prefix;
+    std::shared_ptr<const tls::Trust> trust;  // Null for http.
   };
 
   Json Send(http::Request request);
@@ -54,7 +59,8 @@ class RestClient {
   std::vector<Server> servers_;
   std::size_t current_ = 0;
   std::string user_;
-  std::string authorization_;
+  Authorizer authorize_;
+  std::optional<std::string> refusal_;  // Of the login, which is not tried twice.
   Patience patience_;
 };
 

@@ -31,8 +31,10 @@ def ids(items):
         ("submit batch", "needs -f FILE"),
         ("list server --conf novalue", "--conf takes KEY=VALUE"),
         ("list server --conf kyuubi.ctl.rest.socket.timeout=soon", "rest.socket.timeout: "),
-        ("list server --authSchema spnego", "must be basic"),
-        ("list server --conf kyuubi.ctl.rest.auth.schema=spnego", "must be basic"),
+        ("list server --authSchema digest", "must be basic"),
+        ("list server --keytab alice.keytab", "needs --principal"),
+        ("list server --authSchema basic --principal alice", "need the authSchema spnego"),
+        ("list server --conf kyuubi.ctl.rest.auth.schema=digest", "must be basic"),
         ("list server --zk-quorum unused:2181", "does not use ZooKeeper"),
         ("list batch --desc --size 1", "--desc: it needs a value"),
         ("refresh config everything", "userDefaultsConf|"),
@@ -72,7 +74,7 @@ def test_the_forms_of_a_url(ctl, dead_address):
     bare = ctl.but(address=None, user="nobody")
     for url in ("{}", "HTTP://{}/", "http://{}/api/v1/", f"{dead_address}, {{}}"):
         assert bare.json("list", "batch", "--hostUrl", url.format(ctl.address)) == []
-    for url, cause in [("https://{}", "not an http:// URL"), ("http://{}x", "not HOST:PORT")]:
+    for url, cause in [("ftp://{}", "not an http://"), ("http://{}x", "not HOST:PORT")]:
         failed = bare("list", "batch", "--hostUrl", url.format(ctl.address))
         assert failed.status == 2 and cause in failed.err
 

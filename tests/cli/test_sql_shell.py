@@ -179,7 +179,7 @@ def test_the_next_host_is_tried(gateway):
 
 
 @pytest.mark.parametrize(
-    ("url", "cause", "expected"), [(";ssl=true", "TLS", 2), ("nowhere", "nowhere", 1)]
+    ("url", "cause", "expected"), [(";twoWay=true", "twoWay", 2), ("nowhere", "nowhere", 1)]
 )
 def test_a_url_that_cannot_work_names_the_cause(gateway, url, cause, expected):
     status, out, err = run(gateway, "-e", "SELECT 1", url=url)

@@ -13,8 +13,10 @@ import foxtail.client.Operation;
 import foxtail.client.Retry;
 import foxtail.client.Session;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -144,7 +146,11 @@ public final class Driver {
 
   private void connect(JsonNode given) throws Exception {
     Client.Builder builder = Client.builder(texts(given.get("urls")));
-    if (given.hasNonNull("user")) builder.user(given.get("user").asText(), "");
+    String password = given.path("password").asText();
+    if (given.hasNonNull("user")) builder.user(given.get("user").asText(), password);
+    if (given.has("token")) builder.token(given.get("token").asText());
+    if (given.has("token_file")) builder.token(() -> read(given.get("token_file").asText()));
+    if (given.has("ca_file")) builder.caFile(Path.of(given.get("ca_file").asText()));
     if (given.has("rounds")) {
       int rounds = given.get("rounds").asInt();
       builder.retry(new Retry(rounds, Duration.ofMillis(10), Duration.ofMillis(50)));
@@ -154,6 +160,14 @@ public final class Driver {
     clock = new SkippingClock();
     if (given.has("skip_pauses")) builder.clock(clock);
     client = builder.build();
+  }
+
+  private static String read(String file) {
+    try {
+      return Files.readString(Path.of(file));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static SSLContext trusting(String certificate) throws Exception {

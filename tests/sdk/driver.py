@@ -6,6 +6,7 @@ import sys
 from dataclasses import asdict
 from datetime import datetime
 from enum import Enum
+from pathlib import Path
 
 import foxtail_client as sdk
 
@@ -24,15 +25,17 @@ class SkippingClock(sdk.Clock):
 
 
 class Driver:
-    def connect(self, urls, user, rounds=None, certificate=None, skip_pauses=False, timeout=60):
+    def connect(self, urls, user, rounds=None, certificate=None, skip_pauses=False, **options):
+        if "token_file" in options:
+            options["token"] = Path(options.pop("token_file")).read_text
         self.clock = SkippingClock()
         self.client = sdk.Client(
             urls,
             user,
             retry=None if rounds is None else sdk.Retry(rounds, 0.01, 0.05),
-            timeout=timeout,
             ssl_context=certificate and ssl.create_default_context(cafile=certificate),
             clock=self.clock if skip_pauses else None,
+            **options,
         )
 
     def pauses(self):

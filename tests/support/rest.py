@@ -3,6 +3,7 @@
 import base64
 import http.client
 import json
+import ssl
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -38,15 +39,30 @@ class RestError(Exception):
 
 
 class Rest:
-    """Calls `address`, a HOST:PORT, as `user`. Each request has a connection of its own."""
+    """Calls `address`, a HOST:PORT, as `user`. Each request has a connection of its own.
 
-    def __init__(self, address: str, user: str | None = "alice", timeout: float = 120) -> None:
+    `headers` go with every request, and may replace its Authorization.
+    """
+
+    def __init__(
+        self,
+        address: str,
+        user: str | None = "alice",
+        timeout: float = 120,
+        *,
+        password: str = "",
+        headers: Mapping[str, str] | None = None,
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
         self.address = address
         self.user = user
         self._timeout = timeout
+        self._password = password
+        self._headers = dict(headers or {})
+        self._tls = tls
 
-    def acting_as(self, user: str | None) -> "Rest":
-        return Rest(self.address, user, self._timeout)
+    def acting_as(self, user: str | None, password: str = "") -> "Rest":
+        return Rest(self.address, user, self._timeout, password=password, tls=self._tls)
 
     def send(
         self,
@@ -58,8 +74,10 @@ class Rest:
         """`path` is below /api/v1/. Returns whatever the answer is."""
         own = {}
         if self.user is not None:
-            own["Authorization"] = "Basic " + base64.b64encode(f"{self.user}:".encode()).decode()
-        connection = http.client.HTTPConnection(self.address, timeout=self._timeout)
+            pair = f"{self.user}:{self._password}".encode()
+            own["Authorization"] = "Basic " + base64.b64encode(pair).decode()
+        own |= self._headers
+        connection = self._connection()
         try:
             connection.request(method, f"/api/v1/{path}", body, own | dict(headers or {}))
             response = connection.getresponse()
@@ -118,6 +136,11 @@ class Rest:
 
     def query(self, session: str, statement: str) -> list[tuple[Any, ...]]:
         return self.rows(self.execute(session, statement), maxrows=100_000)
+
+    def _connection(self) -> http.client.HTTPConnection:
+        if self._tls is None:
+            return http.client.HTTPConnection(self.address, timeout=self._timeout)
+        return http.client.HTTPSConnection(self.address, timeout=self._timeout, context=self._tls)
 
 
 def _checked(reply: Reply) -> Any:

@@ -4,6 +4,7 @@ Requests and replies are the structs of `TCLIService.ttypes`. A method that retu
 HiveError if its status is an error; `ThriftClient.rpc` is the unchecked stub.
 """
 
+import ssl
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -11,8 +12,12 @@ import thrift_sasl
 from pyhive.hive import get_installed_sasl
 from TCLIService import TCLIService, ttypes
 from thrift.protocol.TBinaryProtocol import TBinaryProtocol
+from thrift.transport.THttpClient import THttpClient
 from thrift.transport.TSocket import TSocket
+from thrift.transport.TSSLSocket import TSSLSocket
 from thrift.transport.TTransport import TBufferedTransport
+
+from tests.support.gss import SaslClient
 
 type Row = tuple[Any, ...]
 
@@ -51,22 +56,56 @@ def decode(row_set: Any) -> list[Row]:
     return list(zip(*columns, strict=True))
 
 
-class ThriftClient:
-    """One connection. Like its socket, it serves one thread at a time."""
-
-    def __init__(self, host: str, port: int, user: str, *, sasl: bool) -> None:
-        self.user = user
+def _socket(host: str, port: int, tls: ssl.SSLContext | None) -> TSocket:
+    if tls:
+        # The context checks the host's name.
+        socket = TSSLSocket(host, port, ssl_context=tls, validate_callback=lambda *_: None)
+    else:
         socket = TSocket(host, port)
-        socket.setTimeout(SOCKET_TIMEOUT_MS)
-        if sasl:
+    socket.setTimeout(SOCKET_TIMEOUT_MS)
+    return socket
+
+
+class ThriftClient:
+    """One connection. Like its socket, it serves one thread at a time.
+
+    It signs in with `password`, or with `kerberos`. With `http` it is Thrift over HTTP instead, and
+    sends just those headers; `transport.code` and `transport.headers` are the last response's.
+    """
+
+    def __init__(
+        self,
+        host: str,
+        port: int,
+        user: str,
+        *,
+        sasl: bool = True,
+        password: str = "unchecked",
+        kerberos: SaslClient | None = None,
+        http: Mapping[str, str] | None = None,
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
+        self.user = user
+        socket = _socket(host, port, tls)
+        if http is not None:
+            url = f"{'https' if tls else 'http'}://{host}:{port}/cliservice"
+            self.transport = THttpClient(url, ssl_context=tls)
+            self.transport.setCustomHeaders(dict(http))
+        elif kerberos:
+            self.transport = thrift_sasl.TSaslClientTransport(lambda: kerberos, "GSSAPI", socket)
+        elif sasl:
             self.transport = thrift_sasl.TSaslClientTransport(
-                lambda: get_installed_sasl(host, "PLAIN", username=user, password="unchecked"),
+                lambda: get_installed_sasl(host, "PLAIN", username=user, password=password),
                 "PLAIN",
                 socket,
             )
         else:
             self.transport = TBufferedTransport(socket)
-        self.transport.open()
+        try:
+            self.transport.open()
+        except BaseException:
+            socket.close()
+            raise
         self.protocol = TBinaryProtocol(self.transport)
         self.rpc = TCLIService.Client(self.protocol)
 

@@ -1,5 +1,5 @@
 foxtail_library(foxtail_ctl
-  SOURCES batch_commands.cc batch_file.cc connection.cc ctl_command.cc printer.cc yaml_document.cc
-  DEPS foxtail_rest_client foxtail_settings foxtail_sql_shell yaml-cpp::yaml-cpp)
+  SOURCES batch_commands.cc batch_file.cc connection.cc ctl_command.cc printer.cc
+  DEPS foxtail_rest_client foxtail_settings foxtail_sql_shell foxtail_yaml)
 
 foxtail_test(ctl_test SOURCES batch_file_test.cc DEPS foxtail_ctl)

@@ -10,13 +10,13 @@
 #include "base/error.h"
 #include "base/script.h"
 #include "base/text.h"
-#include "cli/ctl/yaml_document.h"
+#include "base/yaml/document.h"
 
 namespace foxtail::cli {
 namespace {
 
-const std::vector<std::string> kTopKeys = {"apiVersion", "hostUrl", "authSchema", "username",
-                                           "request"};
+const std::vector<std::string> kTopKeys = {"apiVersion", "hostUrl",    "authSchema",
+                                           "username",   "spnegoHost", "request"};
 const std::vector<std::string> kRequestKeys = {"batchType", "name", "resource",
                                                "className", "args", "configs"};
 
@@ -59,6 +59,7 @@ class Reader {
     }
     batch_.host_url = TakeText(top, "hostUrl");
     batch_.auth_schema = TakeText(top, "authSchema");
+    batch_.spnego_host = TakeText(top, "spnegoHost");
     batch_.username = TakeText(top, "username");
     const Member request = Take(top, "request");
     if (!request.value.IsNull()) ReadRequest(MembersOf(request.value, "request"));

@@ -11,6 +11,7 @@ namespace foxtail::cli {
 struct BatchFile {
   std::string host_url;
   std::string auth_schema;
+  std::string spnego_host;
   std::string username;
 
   std::string type;

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cstdlib>
+#include <utility>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "base/settings/properties.h"
 #include "base/settings/value_types.h"
+#include "cli/sql/variable.h"
 #include "cli/system_user.h"
 
 namespace foxtail::cli {
@@ -18,16 +18,6 @@ namespace fs = std::filesystem;
 using protocols::RestClient;
 
 constexpr const char* kUrlKey = "foxtail.ctl.rest.base.url";
-
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is one thread.
-  return value == nullptr ? "" : value;
-}
-
-std::string FirstOf(std::initializer_list<std::string> candidates) {
-  const auto* found = std::ranges::find_if_not(candidates, &std::string::empty);
-  return found == candidates.end() ? "" : *found;
-}
 
 // Where kyuubi-ctl finds its own.
 Settings KyuubiDefaults() {
@@ -62,7 +52,9 @@ T Get(Settings& settings, const std::string& key, const ValueType<T>& type, cons
 std::string UrlIn(const fs::path& home) {
   const auto endpoints =
       RestClient::Json::parse(ReadTail(home / "endpoints.json", 4096), nullptr, false);
-  return endpoints.contains("rest") ? endpoints["rest"].get<std::string>() : "";
+  if (!endpoints.contains("rest")) return "";
+  const std::string scheme = endpoints.value("scheme", "");
+  return (scheme.empty() ? "" : scheme + "://") + endpoints["rest"].get<std::string>();
 }
 
 std::string UrlOf(const CtlOptions& options, const BatchFile& file, Settings& settings) {
@@ -76,6 +68,36 @@ std::string UrlOf(const CtlOptions& options, const BatchFile& file, Settings& se
   return url;
 }
 
+protocols::Authorizer Spnego(const CtlOptions& options, const std::string& host,
+                             Settings& settings) {
+  if (!options.keytab.empty() && options.principal.empty()) {
+    throw UsageError("--keytab needs --principal");
+  }
+  security::kerberos::Login login{.principal = options.principal, .keytab = options.keytab};
+  login.kdc_patience = Get(settings, "foxtail.ctl.kdc.timeout", value_types::TimeSpan(), "PT10S");
+  return protocols::Negotiate({std::move(login), "HTTP/" + FirstOf({host, "_HOST"})});
+}
+
+protocols::Authorizer AuthorizerOf(const CtlOptions& options, const BatchFile& file,
+                                   const std::string& user, Settings& settings) {
+  const std::string password = FirstOf({options.password, Variable("FOXTAIL_PASSWORD")});
+  const std::string token = Variable("FOXTAIL_TOKEN");
+  const bool names_kerberos = !options.principal.empty() || !options.keytab.empty();
+  const std::string schema = FirstOf({options.auth_schema, names_kerberos ? "spnego" : "",
+                                      file.auth_schema, settings["foxtail.ctl.rest.auth.schema"],
+                                      password.empty() && !token.empty() ? "bearer" : "basic"});
+  if (EqualsIgnoreCase(schema, "spnego")) {
+    return Spnego(
+        options,
+        FirstOf({options.spnego_host, file.spnego_host, settings["foxtail.ctl.rest.spnego.host"]}),
+        settings);
+  }
+  if (names_kerberos) throw UsageError("--principal and --keytab need the authSchema spnego");
+  if (EqualsIgnoreCase(schema, "basic")) return protocols::Basic(user, password);
+  if (EqualsIgnoreCase(schema, "bearer")) return protocols::Bearer(token);
+  throw UsageError(fmt::format("The authSchema must be basic, spnego or bearer, not {}", schema));
+}
+
 }  // namespace
 
 Connection Connection::Choose(const CtlOptions& options, const BatchFile& file) {
@@ -84,20 +106,16 @@ Connection Connection::Choose(const CtlOptions& options, const BatchFile& file) 
   settings[kUrlKey] = FirstOf({Variable("FOXTAIL_URL"), settings[kUrlKey]});
   for (const auto& [key, value] : options.Conf()) settings[CanonicalKey(key)] = value;
 
-  const std::string schema = FirstOf(
-      {options.auth_schema, file.auth_schema, settings["foxtail.ctl.rest.auth.schema"], "basic"});
-  if (!EqualsIgnoreCase(schema, "basic")) {
-    throw UsageError(fmt::format("The authSchema must be basic, not {}", schema));
-  }
   const RestClient::Patience patience{
       .attempts =
           Get(settings, "kyuubi.ctl.rest.request.max.attempts", value_types::Integer(1), "4"),
       .pause = Get(settings, "kyuubi.ctl.rest.request.attempt.wait", TimeSpan(), "PT1S"),
       .silence = Get(settings, "kyuubi.ctl.rest.socket.timeout", TimeSpan(), "PT2M")};
   const std::string urls = UrlOf(options, file, settings);
+  const std::string user = FirstOf({options.username, file.username, SystemUser()});
   try {
-    return {RestClient(urls, FirstOf({options.username, file.username, SystemUser()}),
-                       FirstOf({options.password, Variable("FOXTAIL_PASSWORD")}), patience),
+    return {RestClient(urls, FirstOf({options.ca_file, Variable("FOXTAIL_CA_FILE")}), user,
+                       AuthorizerOf(options, file, user, settings), patience),
             Get(settings, "foxtail.ctl.batch.follow.timeout", TimeSpan(), "PT10M")};
   } catch (const Error& error) {
     throw UsageError(error.what());

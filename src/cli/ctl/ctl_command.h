@@ -22,9 +22,13 @@ struct CtlOptions {
   // For every command.
   std::string host_url;
   std::string home;
+  std::string ca_file;
   std::string auth_schema;
   std::string username;
   std::string password;
+  std::string principal;
+  std::string keytab;
+  std::string spnego_host;
   std::string proxy_user;
   std::vector<std::string> settings;  // KEY=VALUE
   bool json = false;

@@ -271,8 +271,9 @@ void StatementRunner::Connect() {
 }
 
 std::string StatementRunner::Describe() {
-  return fmt::format("{} at {} as {}", client_->ServerName(), client_->endpoint().ToString(),
-                     url_.user);
+  const std::string& user = url_.user.empty() ? url_.login.principal : url_.user;
+  return fmt::format("{} at {}{}", client_->ServerName(), client_->endpoint().ToString(),
+                     user.empty() ? "" : " as " + user);
 }
 
 void StatementRunner::WhileWaiting() {

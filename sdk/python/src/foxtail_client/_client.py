@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import ssl
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
@@ -18,6 +19,7 @@ from ._batches import (
     encode_request,
 )
 from ._body import json_body
+from ._security import authorizer, trust
 from ._sessions import Session
 from ._time import Clock, Retry, Wait
 from ._transport import FoxtailError, Request, Transport
@@ -31,6 +33,9 @@ class Client:
     A gateway gets all requests until it fails, and then the next one does. One that is silent for
     `timeout` seconds has failed; `engine_timeout` applies instead to requests that are never
     repeated, which may wait for an engine. A request that fails raises FoxtailError.
+
+    `token` is a bearer token to send instead of a password, or a function that returns the current
+    one. `ca_file` holds, as PEM, the only authorities to trust for https.
     """
 
     def __init__(
@@ -39,20 +44,21 @@ class Client:
         user: str | None = None,
         password: str = "",
         *,
+        token: str | Callable[[], str] | None = None,
         retry: Retry | None = None,
         timeout: float = 60,
         engine_timeout: float = 600,
+        ca_file: str | os.PathLike[str] | None = None,
         ssl_context: ssl.SSLContext | None = None,
         clock: Clock | None = None,
     ) -> None:
         self._transport = Transport(
             [urls] if isinstance(urls, str) else urls,
-            user=user,
-            password=password,
+            authorize=authorizer(user, password, token),
             retry=retry or Retry(),
             timeout=timeout,
             engine_timeout=engine_timeout,
-            ssl_context=ssl_context,
+            ssl_context=trust(ca_file, ssl_context),
             clock=clock or Clock(),
         )
 

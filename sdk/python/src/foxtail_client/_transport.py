@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import base64
 import http.client
 import json
 import ssl
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -69,8 +68,7 @@ class Transport:
         self,
         urls: Sequence[str],
         *,
-        user: str | None,
-        password: str,
+        authorize: Callable[[], str] | None,
         retry: Retry,
         timeout: float,
         engine_timeout: float,
@@ -84,7 +82,7 @@ class Transport:
         self.clock = clock
         self._gateways = [_parse_url(url) for url in urls]
         self._current = 0
-        self._headers = {} if user is None else {"Authorization": _basic(user, password)}
+        self._authorize = authorize
         self._retry = retry
         self._timeout = timeout
         self._engine_timeout = engine_timeout
@@ -102,12 +100,13 @@ class Transport:
                 limit = self._timeout if request.repeatable else self._engine_timeout
                 limit = min(limit, max(wait.remaining, _MIN_POLL_SECONDS))
                 gateway = self._gateways[at]
+                headers = self._headers(request)
                 try:
                     with closing(self._connection(gateway, limit)) as connection:
                         connection.connect()
                         connected = True
                         connection.sock.settimeout(limit)
-                        status, content = self._exchange(connection, gateway, request)
+                        status, content = _exchange(connection, gateway, request, headers)
                 except (OSError, http.client.HTTPException) as error:
                     failure = FoxtailError(f"No answer from {gateway.geturl()}: {error!r}")
                     failure.__cause__ = error
@@ -139,16 +138,26 @@ class Transport:
             return http.client.HTTPConnection(gateway.netloc, timeout=limit)
         return http.client.HTTPSConnection(gateway.netloc, timeout=limit, context=self._ssl_context)
 
-    def _exchange(
-        self, connection: http.client.HTTPConnection, gateway: SplitResult, request: Request
-    ) -> tuple[int, bytes]:
-        headers = {**self._headers, "Accept": "application/json"}
+    def _headers(self, request: Request) -> dict[str, str]:
+        headers = {"Accept": "application/json"}
+        if self._authorize:
+            headers["Authorization"] = self._authorize()
         if body := request.body:
             headers |= {"Content-Type": body.content_type, "Content-Length": str(body.size)}
-        target = gateway.path.rstrip("/") + request.target
-        connection.request(request.method, target, body.blocks() if body else None, headers)
-        with connection.getresponse() as response:
-            return response.status, response.read()
+        return headers
+
+
+def _exchange(
+    connection: http.client.HTTPConnection,
+    gateway: SplitResult,
+    request: Request,
+    headers: Mapping[str, str],
+) -> tuple[int, bytes]:
+    target = gateway.path.rstrip("/") + request.target
+    body = request.body.blocks() if request.body else None
+    connection.request(request.method, target, body, headers)
+    with connection.getresponse() as response:
+        return response.status, response.read()
 
 
 def _parse_url(url: str) -> SplitResult:
@@ -159,12 +168,6 @@ def _parse_url(url: str) -> SplitResult:
     if not is_http or parts.query or parts.fragment:
         raise ValueError(f"Expected a URL such as http://localhost:10099, not {url!r}")
     return parts
-
-
-def _basic(user: str, password: str) -> str:
-    if ":" in user:
-        raise ValueError("A user's name cannot have a colon")
-    return "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
 
 
 def _parse_answer(content: bytes) -> Any:

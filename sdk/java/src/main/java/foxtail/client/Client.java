@@ -2,6 +2,7 @@ package foxtail.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 
 /**
@@ -132,7 +134,7 @@ public final class Client {
   /** A client's options. */
   public static final class Builder {
     final List<String> urls;
-    String authorization;
+    Supplier<String> authorization;
     Retry retry = Retry.DEFAULT;
     Duration timeout = Duration.ofSeconds(60);
     Duration engineTimeout = Duration.ofMinutes(10);
@@ -148,7 +150,20 @@ public final class Client {
         throw new IllegalArgumentException("A user's name cannot have a colon");
       byte[] pair =
           (user + ":" + Objects.requireNonNull(password)).getBytes(StandardCharsets.UTF_8);
-      authorization = "Basic " + Base64.getEncoder().encodeToString(pair);
+      authorization = () -> "Basic " + Base64.getEncoder().encodeToString(pair);
+      return this;
+    }
+
+    /** A bearer token, in place of a user and a password. */
+    public Builder token(String token) {
+      bearer(token);
+      return token(() -> token);
+    }
+
+    /** As {@link #token(String)}, but asks for the current one before each request. */
+    public Builder token(Supplier<String> token) {
+      Objects.requireNonNull(token);
+      authorization = () -> bearer(token.get());
       return this;
     }
 
@@ -169,6 +184,11 @@ public final class Client {
       return this;
     }
 
+    /** Trusts only the authorities in a PEM file, for https. */
+    public Builder caFile(Path file) {
+      return sslContext(Trust.only(file));
+    }
+
     public Builder sslContext(SSLContext sslContext) {
       this.sslContext = sslContext;
       return this;
@@ -181,6 +201,13 @@ public final class Client {
 
     public Client build() {
       return new Client(this);
+    }
+
+    // HttpRequest would refuse a malformed one too, but quote it.
+    private static String bearer(String token) {
+      if (!token.strip().matches("[!-~]+"))
+        throw new IllegalArgumentException("A token must be one word of ASCII, without 'Bearer'");
+      return "Bearer " + token.strip();
     }
 
     private static Duration positive(Duration timeout) {

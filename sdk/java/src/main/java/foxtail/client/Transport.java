@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 
 /** HTTP, with failover and retries. Thread-safe. */
 final class Transport {
@@ -23,7 +24,7 @@ final class Transport {
   private static final Duration MIN_POLL_TIME = Duration.ofSeconds(1);
 
   private final List<String> gateways = new ArrayList<>();
-  private final String authorization;
+  private final Supplier<String> authorization;
   private final Retry retry;
   private final Duration timeout;
   private final Duration engineTimeout;
@@ -100,7 +101,7 @@ final class Transport {
     HttpRequest.Builder builder = HttpRequest.newBuilder(URI.create(gateway + request.target()));
     builder.method(request.method, attempt).header("Accept", "application/json");
     if (request.body != Body.NONE) builder.header("Content-Type", request.body.contentType);
-    if (authorization != null) builder.header("Authorization", authorization);
+    if (authorization != null) builder.header("Authorization", authorization.get());
     return builder.build();
   }
 

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "base/stream.h"
+#include "protocols/jdbc_url.h"
+
+// The ways in which Thrift's bytes reach a HiveServer2. For one thread at a time. Failures throw
+// Error: LoginRefused, one of kind kDenied for a failure of Kerberos, or that of the connection.
+namespace foxtail::protocols {
+
+inline constexpr std::chrono::seconds kConnectPatience{10};
+inline constexpr std::chrono::seconds kStallPatience{60};  // In the middle of a message.
+
+// Called while a reply is late: ten times a second, and after a signal. It may throw.
+using WaitHook = std::function<void()>;
+
+// A connection.
+class HiveLink {
+ public:
+  virtual ~HiveLink() = default;
+
+  // Returns once the reply has begun.
+  virtual void Call(std::string_view call, const WaitHook& on_wait) = 0;
+  // At least one more byte of the reply. They last until the next use of this.
+  [[nodiscard]] virtual std::string_view Receive() = 0;
+};
+
+// Connects to one of a URL's servers. Its links share their tickets and cookies.
+using HiveDialer = std::function<std::unique_ptr<HiveLink>(const Endpoint&)>;
+
+// `trust` is null for no TLS. They call nobody yet.
+[[nodiscard]] HiveDialer BinaryDialer(const JdbcUrl& url, std::shared_ptr<const tls::Trust> trust);
+[[nodiscard]] HiveDialer HttpDialer(const JdbcUrl& url, std::shared_ptr<const tls::Trust> trust);
+
+// For both: waits without limit for the first bytes of a reply, and returns them.
+[[nodiscard]] std::string_view AwaitReply(Stream& stream, std::span<char> buffer,
+                                          const WaitHook& on_wait);
+
+}  // namespace foxtail::protocols
