@@ -192,3 +192,17 @@ def test_a_spark_engine_its_metastore_and_its_connector_show_nothing(authority, 
         ]
     assert MARKER.encode() not in b"".join(capture.traffic.values())
     assert sum(map(len, capture.traffic.values())) > 1000
+
+
+@pytest.mark.cluster
+def test_batches_reach_the_store_and_the_metastore_under_tls(authority, tmp_path):
+    tls = authority.client_context()
+    with SparkGateway(tmp_path / "home", conf=authority.settings()) as gateway:
+        client_of(gateway, "alice", tls).write("notes", pa.table({"note": [MARKER]}))
+        rest = Rest(gateway.endpoints["rest"], tls=tls)
+        script = b"CREATE TABLE t AS SELECT note FROM mem.notes; SELECT * FROM t;"
+        for engine in ("DUCKDB", "SPARK_SQL"):
+            request = {"batchType": "SQL", "conf": {"foxtail.engine.type": engine}}
+            batch = rest.submit(request, [("resourceFile", "job.sql", script)])
+            assert rest.wait_for(batch, timeout=300)["state"] == "FINISHED", rest.log(batch)
+            assert MARKER in rest.log(batch)

@@ -38,7 +38,7 @@ class Capture:
     """After `with`, `traffic` has what went to and from each port.
 
     With the right to open a packet socket, it sees every port given to `watch`. Without it,
-    `sees_packets` is false, and it sees only the connections that are made to an address from `via`.
+    `sees_packets` is false, and it sees only the connections to an address from `via`.
     """
 
     def __init__(self) -> None:
