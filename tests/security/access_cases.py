@@ -155,7 +155,7 @@ COLUMNS = [
     Case("ann", "SELECT 1 FROM sales.people JOIN sales.orders ON tax_id = code", refused("tax_id")),
     Case(
         "ann",
-        "SELECT 1 FROM sales.people p WHERE EXISTS (SELECT 1 FROM sales.orders WHERE code = tax_id)",
+        "SELECT 1 FROM sales.people WHERE EXISTS (SELECT 1 FROM sales.orders WHERE code = tax_id)",
         refused("tax_id"),
     ),
     Case("cy", "SELECT id, name FROM sales.people", [(1, "Eve"), (2, "Max")]),

@@ -33,7 +33,10 @@ MORE_RULES = """\
   - {allow: create, users: cy, databases: files, tables: new_*}
   - {allow: select, users: cy, paths: DATA/_drop}
   - {filter: id = 1, users: ann, databases: sales, tables: nested}
-  - {filter: 'CAST(word AS INT) IN (1, 3, 5, 7, 10, 12, 14)', users: ann, databases: sales, tables: words}
+  - filter: CAST(word AS INT) IN (1, 3, 5, 7, 10, 12, 14)
+    users: ann
+    databases: sales
+    tables: words
   - mask_with: regexp_replace(name, '[a-z]', 'x')
     users: cy
     databases: sales
@@ -129,7 +132,7 @@ LEAKS = [
     Case("cy", "SELECT DISTINCT word FROM sales.words", [("8",), (None,)]),
     Case(
         "cy",
-        "WITH w AS NOT MATERIALIZED (FROM sales.words) SELECT word FROM w INTERSECT SELECT word FROM w",
+        "WITH w AS NOT MATERIALIZED (SELECT word FROM sales.words) FROM w INTERSECT FROM w",
         [("8",), (None,)],
     ),
     ann("DROP MACRO sales.top_pay", refused()),
@@ -177,7 +180,7 @@ CHANGES = [
     ann("INSERT INTO hr.nothing VALUES (1)", refused("insert", "hr.nothing")),
     ann(
         [
-            "EXPLAIN INSERT INTO sales.people PARTITION (pay = 1) VALUES (3, '', '', '', '', '', 1, '')",
+            "EXPLAIN INSERT INTO sales.people PARTITION (pay = 1) SELECT 3, 1, 1, 1, 1, 1, 1, 1",
             "SELECT 1",
         ],
         [(1,)],

@@ -80,7 +80,7 @@ std::string ExpressionFor(std::string_view sql, std::string_view user) {
     if (is_call || (is_keyword && !result.ends_with('.'))) {
       result += Literal(user);
     } else {
-      result += token->kind == TokenKind::kComment ? " " : token->text;
+      result += token->IsBlank() ? " " : token->text;
     }
   }
   return result;

@@ -67,7 +67,7 @@ TEST(Policy, DenialsWinAndHide) {
 TEST(Policy, JoinsFiltersAndTakesTheFirstMask) {
   const Rules rules = RulesOf(R"(
 - {allow: select, users: ann, databases: d}
-- {filter: a > 1, users: ann, databases: d, tables: t}
+- {filter: "a\u00A0>/* why */1", users: ann, databases: d, tables: t}
 - {filter: b = CURRENT_USER, users: ann, databases: '*', tables: t*}
 - {mask: last4, users: ann, databases: d, tables: u, columns: card}
 - {mask: nullify, users: ann, databases: d, tables: '*', columns: c*})");

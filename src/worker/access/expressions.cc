@@ -104,7 +104,7 @@ std::string MaskSql(const security::access::Mask& mask, const std::string& name,
   if (mask.kind == MaskKind::kExpression) return Render(mask.expression);
   if (mask.kind == MaskKind::kNullify || !is_text) return "NULL";
   if (mask.kind == MaskKind::kHash) return fmt::format("sha256({})", name);
-  const std::string redacted = fmt::format("CASE WHEN {} IS NOT NULL THEN '****' END", name);
+  std::string redacted = fmt::format("CASE WHEN {} IS NOT NULL THEN '****' END", name);
   if (mask.kind == MaskKind::kRedact) return redacted;
   return fmt::format("CASE WHEN length({0}) > 4 THEN '****' || right({0}, 4) ELSE {1} END", name,
                      redacted);

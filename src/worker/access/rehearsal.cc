@@ -248,7 +248,7 @@ const SQLStatement& Innermost(const SQLStatement& statement) {
   if (statement.type == StatementType::PREPARE_STATEMENT) {
     return Innermost(*statement.Cast<duckdb::PrepareStatement>().statement);
   }
-  return statement;
+  return statement;  // NOLINT(bugprone-return-const-ref-from-parameter): so do the others.
 }
 
 }  // namespace foxtail::worker
