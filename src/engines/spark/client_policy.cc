@@ -183,4 +183,20 @@ Properties ClientLaunchProperties(const Settings& settings, const Settings& defa
   return properties;
 }
 
+void CheckConfinedLaunch(const Settings& settings, const Settings& defaults) {
+  for (const auto& [key, value] : ClientLaunchProperties(settings, defaults)) {
+    const Rule* rule = RuleFor(key);
+    // The administrator's allow list lets any value through, and a master runs the executors.
+    const bool harmless = rule != nullptr && rule->form != nullptr &&
+                          value.size() <= kMaxValueBytes &&
+                          std::regex_match(value, std::regex(rule->form->pattern)) &&
+                          (rule->form != &kMaster || value.starts_with("local"));
+    if (!harmless) {
+      throw Error(ErrorKind::kDenied,
+                  fmt::format("A client cannot set {} under access rules, or on a shared engine",
+                              Printable(key)));
+    }
+  }
+}
+
 }  // namespace foxtail::engines::spark

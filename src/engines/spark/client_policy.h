@@ -12,6 +12,10 @@ namespace foxtail::engines::spark {
 // except one that can only be meant for the launch: that throws Error, as does a bad value.
 [[nodiscard]] Properties ClientLaunchProperties(const Settings& settings, const Settings& defaults);
 
+// Throws Error if the client has set what would bring its own code or machines into an engine. For
+// users under access rules, and those of a shared engine.
+void CheckConfinedLaunch(const Settings& settings, const Settings& defaults);
+
 // Whether a key takes effect only when an engine starts.
 [[nodiscard]] bool IsLaunchKey(std::string_view key);
 

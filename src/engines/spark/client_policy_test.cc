@@ -71,6 +71,24 @@ TEST_F(ClientPolicyTest, TheAdministratorsValuesAreNotJudgedAndMayAllowMore) {
   EXPECT_EQ(Passed("spark.jars.packages", "a:b:1"), (Properties{{"spark.jars.packages", "a:b:1"}}));
 }
 
+TEST_F(ClientPolicyTest, AConfinedClientBringsNoCode) {
+  defaults_[kAllowedKeys.key()] = "spark.sql.extensions,spark.driver.*";
+  defaults_["spark.plugins"] = "TheAdministrators";
+  const auto confined = [&](const std::string& key, const std::string& value) {
+    Settings settings = defaults_;
+    settings[key] = value;
+    return [=, this] { CheckConfinedLaunch(settings, defaults_); };
+  };
+  EXPECT_NO_THROW(confined("spark.driver.memory", "4g")());
+  EXPECT_NO_THROW(confined("spark.master", "local[2]")());
+  for (const auto& [key, value] : Properties{{"spark.jars", root_ + "allowed/a.jar"},
+                                             {"spark.sql.extensions", "Mine"},
+                                             {"spark.driver.memory", "1g -Dx"},
+                                             {"spark.master", "spark://localhost:7077"}}) {
+    EXPECT_THAT(confined(key, value), FailsWith("cannot set " + key + " under access rules"));
+  }
+}
+
 TEST_F(ClientPolicyTest, ValuesHaveAForm) {
   for (const std::string& value : {std::string("1g -Dx"), std::string("${env:X}"),
                                    std::string("1g\nx=y"), std::string(100'000, '1')}) {

@@ -1,9 +1,11 @@
 #include "engines/spark/execution.h"
 
 #include <fmt/format.h>
+#include <google/protobuf/unknown_field_set.h>
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "engines/spark/result_batch.h"
 #include "spark/connect/base.pb.h"
@@ -38,6 +40,18 @@ Progress Completed(Progress progress) {
 
 std::int64_t TenthsDone(const StageProgress& stage) {
   return 10 * stage.completed_tasks / std::max<std::int64_t>(stage.tasks, 1);
+}
+
+std::vector<std::string> TablesIn(const google::protobuf::UnknownFieldSet& fields) {
+  std::vector<std::string> tables;
+  for (int i = 0; i < fields.field_count(); ++i) {
+    const google::protobuf::UnknownField& field = fields.field(i);
+    if (field.number() == kTablesField &&
+        field.type() == google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED) {
+      tables.emplace_back(field.length_delimited());
+    }
+  }
+  return tables;
 }
 
 }  // namespace
@@ -93,6 +107,8 @@ BatchPtr Execution::NextBatch(Call& call) {
     } else if (reply.has_result_complete()) {
       complete_ = true;
       Report(Completed(progress_->latest.value_or(Progress())), call);  // Only we write to it.
+    } else if (!reply.unknown_fields().empty()) {
+      call.NoteTables(TablesIn(reply.unknown_fields()));
     }
   }
   if (!complete_)

@@ -11,6 +11,10 @@
 
 namespace foxtail::engines::spark {
 
+// A reply that the engine adds to those of an execution has nothing but this field, once for each
+// table or path that the plan names.
+inline constexpr int kTablesField = 9001;
+
 // Spark Connect's name for a session.
 struct SessionKey {
   std::string user;

@@ -5,7 +5,10 @@
 #include <arrow/util/base64.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
+#include <functional>
+#include <mutex>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -19,6 +22,10 @@ namespace foxtail::engines::spark {
 namespace {
 
 using nlohmann::json;
+
+constexpr Duration kRulesPatience{30'000};
+constexpr std::string_view kMethodsUnderRules[] = {"/ExecutePlan", "/AnalyzePlan", "/Config",
+                                                   "/AddArtifacts"};
 
 std::string Encode(const json& message) {
   try {
@@ -47,6 +54,18 @@ json SparkOptions(const Settings& options) {
   for (const auto& [key, value] : options) object[SparkKey(key)] = value;
   return object;
 }
+
+// Those that the client has set, as opposed to the administrator.
+json ChosenKeys(const Settings& options, const Settings& defaults) {
+  json keys = json::array();
+  for (const auto& [key, value] : options) {
+    const auto original = defaults.find(key);
+    if (original == defaults.end() || original->second != value) keys.push_back(SparkKey(key));
+  }
+  return keys;
+}
+
+json RulesMessage(const std::string& rules) { return rules.empty() ? json() : json::parse(rules); }
 
 // With the note by which PyHive knows that a table is missing.
 Error TableNotFound(const std::string& message, const std::string& name) {
@@ -89,21 +108,30 @@ class SparkSession final : public EngineSession {
   SparkSession(std::shared_ptr<Link> link, const SessionSpec& spec, Call& call)
       : link_(std::move(link)),
         key_{spec.user, spec.relay_id.empty() ? Uuid::Random().ToString() : spec.relay_id},
-        hive_layout_(kShowLayout.Get(*spec.settings) == "hive") {
+        hive_layout_(kShowLayout.Get(*spec.settings) == "hive"),
+        access_rules_(spec.access_rules),
+        sent_rules_(access_rules_ ? access_rules_() : "") {
     Settings options = spec.options;
     std::erase_if(options, [](const auto& option) { return IsLaunchKey(option.first); });
     // Unless it has been set here, the zone is the one in spark-defaults.conf.
     if (!spec.settings->contains(kTimeZoneKey)) options.erase(std::string(kTimeZoneKey));
+    const json chosen_keys = ChosenKeys(options, spec.defaults);
     if (!spec.store.address.empty()) {
       // A client may name another store, which must not be sent this one's token.
-      if (options.emplace("spark.foxtail.store.url", spec.store.address).second) {
+      const bool tls = !spec.store.trusted.empty();
+      if (options.emplace("spark.foxtail.store.url", (tls ? "https://" : "") + spec.store.address)
+              .second) {
         options.emplace("spark.foxtail.store.token", spec.store.token);
+        if (tls) options.emplace("spark.foxtail.store.trusted", spec.store.trusted);
       }
     }
     const json request = {{"user", key_.user},
                           {"id", key_.id},
                           {"relayed", !spec.relay_id.empty()},
                           {"prepares_engine", spec.prepares_engine},
+                          {"shares_engine", spec.shares_engine},
+                          {"rules", RulesMessage(sent_rules_.value_or(""))},
+                          {"chosen_keys", chosen_keys},
                           {"catalog", spec.catalog},
                           {"database", spec.database},
                           {"options", SparkOptions(options)},
@@ -117,6 +145,7 @@ class SparkSession final : public EngineSession {
   Result Execute(const std::string& sql, const Settings& options, Call& call) override {
     // Most clients never see the log of a launch, so the first statement repeats its warnings.
     if (!executed_.exchange(true)) Decode(opening_reply_, call);
+    SendRules(call.stop_token());
     const StatementText text(sql);
     if (hive_layout_ && text.described && text.describes_bare_query) {
       throw TableNotFound(
@@ -187,10 +216,29 @@ class SparkSession final : public EngineSession {
   }
 
   std::shared_ptr<protocols::GrpcCall> StartRelay(const std::string& method) override {
+    // The other calls only follow or end what is running, which must work whatever the policy.
+    if (std::ranges::any_of(kMethodsUnderRules,
+                            [&](auto name) { return method.ends_with(name); })) {
+      SendRules({});
+    }
     return link_->channel().Start(method);
   }
 
  private:
+  // Returns once the engine has the user's present rules.
+  void SendRules(const std::stop_token& stop) {
+    if (!access_rules_) return;
+    const std::scoped_lock lock(rules_mutex_);
+    std::string rules = access_rules_();
+    if (rules == sent_rules_) return;
+    sent_rules_.reset();  // If the call fails, the engine may have either.
+    const auto call = link_->channel().Start("/foxtail.Engine/Rules", kRulesPatience);
+    call->Write(Encode({{"user", key_.user}, {"id", key_.id}, {"rules", RulesMessage(rules)}}),
+                true);
+    std::ignore = link_->Read(*call, stop);
+    sent_rules_ = std::move(rules);
+  }
+
   static Result FirstRows(std::unique_ptr<Execution> execution, bool names_only, Call& call) {
     auto stream = std::make_unique<SparkStream>(std::move(execution), names_only);
     Result result{.first = stream->Next(call)};
@@ -201,6 +249,7 @@ class SparkSession final : public EngineSession {
   }
 
   json Ask(const json& command, Call& call) {
+    SendRules(call.stop_token());
     return Decode(Execution(link_, key_, Encode(command), call).Finish(call), call);
   }
 
@@ -214,6 +263,9 @@ class SparkSession final : public EngineSession {
   const std::shared_ptr<Link> link_;
   const SessionKey key_;
   const bool hive_layout_;
+  const std::function<std::string()> access_rules_;
+  std::mutex rules_mutex_;
+  std::optional<std::string> sent_rules_;
   std::unique_ptr<protocols::GrpcCall> lifeline_;
   std::string opening_reply_;
   std::atomic<bool> executed_{false};

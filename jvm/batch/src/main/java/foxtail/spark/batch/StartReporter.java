@@ -65,9 +65,15 @@ public final class StartReporter extends SparkListener {
       return;
     }
     try {
-      Path draft = Paths.get(file + ".tmp");
-      Files.write(draft, (unreportedId + '\n' + url() + '\n').getBytes(UTF_8));
-      Files.move(draft, Paths.get(file), StandardCopyOption.ATOMIC_MOVE);
+      byte[] report = (unreportedId + '\n' + url() + '\n').getBytes(UTF_8);
+      Path target = Paths.get(file);
+      if (Files.exists(target)) { // A job under another account can create nothing in its folder.
+        Files.write(target, report);
+      } else {
+        Path draft = Paths.get(file + ".tmp");
+        Files.write(draft, report);
+        Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+      }
     } catch (IOException | RuntimeException e) {
       LoggerFactory.getLogger(StartReporter.class).warn("Cannot write " + file + ": " + e);
     }

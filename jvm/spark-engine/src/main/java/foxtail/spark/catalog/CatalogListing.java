@@ -6,7 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import foxtail.spark.access.Principal;
+import foxtail.spark.access.Rules;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +21,8 @@ import org.apache.spark.sql.catalyst.analysis.FunctionRegistryBase;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.internal.SessionState;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
 /**
@@ -48,6 +53,7 @@ public final class CatalogListing {
 
   private final SparkSession session;
   private final SessionState state;
+  private final Rules rules; // May be null.
   private final SortedSet<String> catalogs = new TreeSet<>(Set.of(SESSION_CATALOG));
   private final ObjectNode reply = JsonNodeFactory.instance.objectNode();
   private final List<String> warnings = new ArrayList<>();
@@ -59,6 +65,7 @@ public final class CatalogListing {
   private CatalogListing(SparkSession session) {
     this.session = session;
     state = session.sessionState();
+    rules = Principal.of(session).rules();
     for (String key : list(state.conf().getAllConfs().keys().toSeq())) {
       if (key.startsWith(CATALOG_PREFIX) && key.indexOf('.', CATALOG_PREFIX.length()) < 0) {
         catalogs.add(key.substring(CATALOG_PREFIX.length()));
@@ -107,7 +114,33 @@ public final class CatalogListing {
   }
 
   private void addDatabases(String catalog, ArrayNode rows) {
-    listerOf(catalog).databases().forEach(name -> addRow(rows, catalog).put("name", name));
+    for (String name : listerOf(catalog).databases()) {
+      if (rules == null || rules.shows(inRules(catalog, name))) {
+        addRow(rows, catalog).put("name", name);
+      }
+    }
+  }
+
+  private static String inRules(String catalog, String database) {
+    return Rules.database(catalog, database.replace("`", ""));
+  }
+
+  /** Rules do not hold for a session's own views. */
+  private boolean isUnderRules(String catalog, Listed table) {
+    return rules != null && !(catalog.equals(SESSION_CATALOG) && table.database.isEmpty());
+  }
+
+  private boolean isShown(String catalog, Listed table) {
+    return !isUnderRules(catalog, table)
+        || rules.shows(inRules(catalog, table.database), table.name);
+  }
+
+  private StructType shownColumns(String catalog, Listed table) {
+    if (!isUnderRules(catalog, table)) return table.columns;
+    String database = inRules(catalog, table.database);
+    return new StructType(Arrays.stream(table.columns.fields())
+            .filter(column -> rules.showsColumn(database, table.name, column.name()))
+            .toArray(StructField[] ::new));
   }
 
   private void addTables(String catalog, JsonNode request, ArrayNode rows) {
@@ -115,6 +148,7 @@ public final class CatalogListing {
     Lister lister = listerOf(catalog);
     List<Listed> tables = lister.tables(new NamePattern(request.path("databases").asText()),
         new NamePattern(request.path("tables").asText()));
+    tables = tables.stream().filter(table -> isShown(catalog, table)).toList();
     if (columns || tables.size() <= MAX_TABLES_WITH_COMMENTS) {
       lister.describe(tables, columns, this::warnUnreadable);
     } else {
@@ -129,7 +163,8 @@ public final class CatalogListing {
       row.put("database", table.database).put("name", table.name);
       row.put("view", table.view).put("comment", table.comment);
       if (columns) {
-        row.put("columns", ArrowColumns.encode(table.columns, state.conf().sessionLocalTimeZone()));
+        String zone = state.conf().sessionLocalTimeZone();
+        row.put("columns", ArrowColumns.encode(shownColumns(catalog, table), zone));
       }
     }
   }
@@ -144,7 +179,7 @@ public final class CatalogListing {
     addRegistered(state.tableFunctionRegistry(), true, seen, rows);
     addRegistered(state.functionRegistry(), false, seen, rows);
     String database = state.catalog().getCurrentDatabase();
-    if (state.catalog().databaseExists(database)) {
+    if ((rules == null || rules.shows(database)) && state.catalog().databaseExists(database)) {
       for (String name : list(state.catalog().externalCatalog().listFunctions(database, "*"))) {
         if (seen.add(name)) {
           rows.addObject().put("name", name).put("description", "").put("table", false);

@@ -1,6 +1,8 @@
 package foxtail.spark.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import foxtail.spark.access.Allowed;
+import foxtail.spark.access.Principal;
 import foxtail.spark.catalog.CatalogListing;
 import org.apache.spark.connect.proto.ExecutePlanResponse;
 import org.apache.spark.connect.proto.Relation;
@@ -76,6 +78,7 @@ public final class Commands implements CommandPlugin {
     TypeUtils.failUnsupportedDataType(query.schema(), conf);
     new ResultStream(query, BatchEncoder.forSparkClients(query.schema(), conf), replies)
         .run(() -> {});
+    if (Principal.of(session).rules() != null) return; // Metrics count hidden rows too.
     replies.send(MetricGenerator.createMetricsResponse(execution.sessionHolder(), query));
   }
 
@@ -86,8 +89,10 @@ public final class Commands implements CommandPlugin {
     Replies replies = new Replies(execution);
     switch (request.get("do").asText()) {
       case "sql" -> runSql(request, execution, replies);
-      case "set" ->
+      case "set" -> {
+        Allowed.checkSetting(Principal.of(session), request.get("key").asText());
         Options.set(session, request.get("key").asText(), request.get("value").textValue());
+      }
       case "options" -> replies.send(Options.list(session));
       case "catalog" ->
         session.sessionState().catalogManager().setCurrentCatalog(request.get("name").asText());
@@ -102,6 +107,8 @@ public final class Commands implements CommandPlugin {
     SQLConf conf = session.sessionState().conf();
     String sql = request.get("sql").asText();
     label(execution, Utils.redact(conf.stringRedactionPattern(), sql));
+    request.get("options").fieldNames().forEachRemaining(
+        key -> Allowed.checkSetting(Principal.of(session), key));
     Runnable undoOptions = Options.overlay(session, request.get("options"));
     try {
       Dataset<Row> query = analyze(execution, session.sessionState().sqlParser().parsePlan(sql));

@@ -1,13 +1,25 @@
 package foxtail.spark.engine;
 
+import foxtail.spark.access.Explaining;
+import foxtail.spark.access.RequestChecks;
+import foxtail.spark.access.Trail;
+import java.util.List;
 import java.util.UUID;
+import org.apache.spark.connect.proto.AddArtifactsRequest;
+import org.apache.spark.connect.proto.AddArtifactsResponse;
+import org.apache.spark.connect.proto.AnalyzePlanRequest;
+import org.apache.spark.connect.proto.AnalyzePlanResponse;
 import org.apache.spark.connect.proto.Command;
+import org.apache.spark.connect.proto.ConfigRequest;
+import org.apache.spark.connect.proto.ConfigResponse;
 import org.apache.spark.connect.proto.ExecutePlanRequest;
 import org.apache.spark.connect.proto.ExecutePlanResponse;
 import org.apache.spark.connect.proto.InterruptRequest;
 import org.apache.spark.connect.proto.InterruptResponse;
 import org.apache.spark.connect.proto.Plan;
 import org.apache.spark.connect.proto.ReattachExecuteRequest;
+import org.apache.spark.connect.proto.UserContext;
+import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.connect.service.ExecuteHolder$;
 import org.apache.spark.sql.connect.service.ExecuteKey;
 import org.apache.spark.sql.connect.service.SessionKey;
@@ -18,10 +30,19 @@ import org.apache.spark.sql.connect.utils.PlanCompressionUtils;
 import org.sparkproject.connect.grpc.stub.ServerCallStreamObserver;
 import org.sparkproject.connect.grpc.stub.StreamObserver;
 import org.sparkproject.connect.protobuf.Any;
+import org.sparkproject.connect.protobuf.ByteString;
+import org.sparkproject.connect.protobuf.Message;
+import org.sparkproject.connect.protobuf.UnknownFieldSet;
 import scala.collection.mutable.HashMap;
 
-/** Spark's own service, except that queries run through {@link Commands}. */
+/**
+ * Spark's own service, except that a confined user's requests are checked first, and that queries
+ * run through {@link Commands}.
+ */
 final class ConnectService extends SparkConnectService {
+  /** Of a reply that has nothing else: tables for the audit log. Spark has no such field. */
+  private static final int TABLES_FIELD = 9001;
+
   ConnectService() {
     super(false);
   }
@@ -34,6 +55,7 @@ final class ConnectService extends SparkConnectService {
         given.getUserContext().getUserId(), given.getSessionId(), request.getOperationId());
     var call = (ServerCallStreamObserver<ExecutePlanResponse>) reply;
     if (Sessions.isRelayed(new SessionKey(key.userId(), key.sessionId()))) {
+      if (!admits(given.getUserContext(), given.getSessionId(), given.getPlan(), reply)) return;
       request.setPlan(streamed(given.getPlan()));
       call.setOnCancelHandler(() -> detach(key));
     } else {
@@ -44,7 +66,56 @@ final class ConnectService extends SparkConnectService {
         executions().removeExecuteHolder(key, false);
       });
     }
-    super.executePlan(request.build(), reply);
+    Trail.follow(() -> super.executePlan(request.build(), reply), names -> report(key, names));
+  }
+
+  @Override
+  public void analyzePlan(AnalyzePlanRequest request, StreamObserver<AnalyzePlanResponse> reply) {
+    if (!admits(request.getUserContext(), request.getSessionId(), request, reply)) return;
+    if (request.hasExplain() || request.hasInputFiles()) {
+      Explaining.during(() -> super.analyzePlan(request, reply));
+    } else {
+      super.analyzePlan(request, reply);
+    }
+  }
+
+  @Override
+  public void config(ConfigRequest request, StreamObserver<ConfigResponse> reply) {
+    if (admits(request.getUserContext(), request.getSessionId(), request, reply)) {
+      super.config(request, reply);
+    }
+  }
+
+  @Override
+  public StreamObserver<AddArtifactsRequest> addArtifacts(
+      StreamObserver<AddArtifactsResponse> reply) {
+    StreamObserver<AddArtifactsRequest> spark = super.addArtifacts(reply);
+    return new StreamObserver<>() {
+      private boolean refused;
+
+      @Override
+      public void onNext(AddArtifactsRequest request) {
+        if (refused) return;
+        try {
+          check(request.getUserContext(), request.getSessionId(), request);
+        } catch (Exception e) {
+          refused = true;
+          spark.onError(ControlService.statusOf(e)); // It removes what it has staged.
+          return;
+        }
+        spark.onNext(request);
+      }
+
+      @Override
+      public void onError(Throwable failure) {
+        spark.onError(failure);
+      }
+
+      @Override
+      public void onCompleted() {
+        if (!refused) spark.onCompleted();
+      }
+    };
   }
 
   @Override
@@ -78,6 +149,32 @@ final class ConnectService extends SparkConnectService {
         reply.onCompleted();
       }
     });
+  }
+
+  private static void check(UserContext user, String id, Message request) {
+    SparkSession session = Sessions.find(user.getUserId(), id);
+    if (session != null) RequestChecks.check(session, request);
+  }
+
+  /** If not, the call has been ended. */
+  private static boolean admits(
+      UserContext user, String id, Message request, StreamObserver<?> reply) {
+    try {
+      check(user, id, request);
+      return true;
+    } catch (Exception e) {
+      reply.onError(ControlService.statusOf(e));
+      return false;
+    }
+  }
+
+  private static void report(ExecuteKey key, List<String> tables) {
+    UnknownFieldSet.Field.Builder field = UnknownFieldSet.Field.newBuilder();
+    tables.forEach(name -> field.addLengthDelimited(ByteString.copyFromUtf8(name)));
+    UnknownFieldSet fields =
+        UnknownFieldSet.newBuilder().addField(TABLES_FIELD, field.build()).build();
+    ExecutePlanResponse reply = ExecutePlanResponse.newBuilder().setUnknownFields(fields).build();
+    executions().getExecuteHolder(key).foreach(each -> each.responseObserver().tryOnNext(reply));
   }
 
   private static Plan streamed(Plan given) {

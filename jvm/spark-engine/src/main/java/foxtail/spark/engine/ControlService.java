@@ -1,6 +1,7 @@
 package foxtail.spark.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import foxtail.spark.credentials.FreshTokens;
 import java.util.function.BiConsumer;
 import org.apache.spark.sql.connect.utils.ErrorUtils$;
 import org.sparkproject.connect.grpc.MethodDescriptor.MethodType;
@@ -24,6 +25,8 @@ final class ControlService {
     return ServerServiceDefinition.builder(NAME)
         .addMethod(method("Attach", (request, reply) -> attach(lifetime, reply)))
         .addMethod(method("Session", ControlService::openSession))
+        .addMethod(method("Rules", ControlService::setRules))
+        .addMethod(method("Tokens", ControlService::setTokens))
         .addMethod(method("Ping", (request, reply) -> reply.onCompleted()))
         .addMethod(method("Stop", (request, reply) -> stop(lifetime, reply)))
         .build();
@@ -50,9 +53,28 @@ final class ControlService {
       reply.setOnCancelHandler(session::close);
       reply.onNext(Json.object().putPOJO("warnings", session.warnings()));
     } catch (Exception e) {
-      reply.onError(StatusProto.toStatusRuntimeException(
-          ErrorUtils$.MODULE$.buildStatusFromThrowable(e, Option.empty())));
+      reply.onError(statusOf(e));
     }
+  }
+
+  private static void setRules(JsonNode request, ServerCallStreamObserver<JsonNode> reply) {
+    try {
+      Sessions.setRules(request);
+      reply.onCompleted();
+    } catch (Exception e) {
+      reply.onError(statusOf(e));
+    }
+  }
+
+  private static void setTokens(JsonNode request, ServerCallStreamObserver<JsonNode> reply) {
+    FreshTokens.install(request.get("tokens").asText());
+    reply.onCompleted();
+  }
+
+  /** As Spark's own service would report it. */
+  static RuntimeException statusOf(Exception failure) {
+    return StatusProto.toStatusRuntimeException(
+        ErrorUtils$.MODULE$.buildStatusFromThrowable(failure, Option.empty()));
   }
 
   private static void stop(Lifetime lifetime, ServerCallStreamObserver<JsonNode> reply) {

@@ -2,18 +2,11 @@ package foxtail.spark.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import foxtail.spark.catalog.DataTables;
-import java.net.InetSocketAddress;
-import java.util.concurrent.TimeUnit;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.classic.SparkSession;
-import org.sparkproject.connect.grpc.CallOptions;
-import org.sparkproject.connect.grpc.ManagedChannel;
-import org.sparkproject.connect.grpc.MethodDescriptor.MethodType;
-import org.sparkproject.connect.grpc.netty.NettyChannelBuilder;
-import org.sparkproject.connect.grpc.stub.ClientCalls;
 
 /** The application that spark-submit runs: it serves, registers with its gateway, and leaves. */
 public final class EngineMain {
@@ -62,17 +55,6 @@ public final class EngineMain {
             .put("version", context.version())
             .put("application", context.applicationId())
             .put("url", context.uiWebUrl().isEmpty() ? "" : context.uiWebUrl().get());
-    InetSocketAddress gateway = new InetSocketAddress(
-        conf.get("spark.foxtail.gateway.host"), conf.getInt("spark.foxtail.gateway.port", 0));
-    ManagedChannel channel = NettyChannelBuilder.forAddress(gateway).usePlaintext().build();
-    try {
-      return ClientCalls.blockingUnaryCall(channel,
-          Json.method("foxtail.Gateway/Register", MethodType.UNARY),
-          CallOptions.DEFAULT.withDeadlineAfter(1, TimeUnit.MINUTES), request);
-    } catch (RuntimeException e) {
-      throw new IllegalStateException("Cannot register with the gateway at " + gateway, e);
-    } finally {
-      channel.shutdownNow();
-    }
+    return Registrar.call(conf, "Register", request);
   }
 }

@@ -1,6 +1,9 @@
 package foxtail.spark.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import foxtail.spark.access.Allowed;
+import foxtail.spark.access.Principal;
+import foxtail.spark.access.Rules;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,7 +36,8 @@ final class Sessions {
 
   private Sessions() {}
 
-  static void install(SparkSession root) {
+  static void install(SparkSession root) throws ReflectiveOperationException {
+    Principal.install(root);
     startingJars = root.sparkContext().allAddedJars().keySet();
     manager().initializeBaseSession(() -> root);
     root.extensions().injectCheckRule(session -> plan -> {
@@ -47,8 +51,29 @@ final class Sessions {
     return OPEN.getOrDefault(key, true);
   }
 
+  /** Null if it is not open. Throws instead if the engine has had confined users. */
+  static SparkSession find(String user, String id) {
+    Option<SessionHolder> holder = manager().getIsolatedSessionIfPresent(new SessionKey(user, id));
+    if (holder.isDefined()) return holder.get().session();
+    Principal.ofUnknownSession();
+    return null;
+  }
+
+  static void setRules(JsonNode request) {
+    setRules(manager().getIsolatedSession(keyOf(request), Option.empty()).session(), request);
+  }
+
+  private static void setRules(SparkSession session, JsonNode request) {
+    JsonNode rules = request.required("rules");
+    Principal.setRules(session, rules.isNull() ? null : new Rules(rules));
+  }
+
+  private static SessionKey keyOf(JsonNode request) {
+    return new SessionKey(request.get("user").asText(), request.get("id").asText());
+  }
+
   static Opened open(JsonNode request) {
-    SessionKey key = new SessionKey(request.get("user").asText(), request.get("id").asText());
+    SessionKey key = keyOf(request);
     boolean relayed = request.get("relayed").asBoolean();
     if (OPEN.putIfAbsent(key, relayed) != null) {
       throw new IllegalArgumentException("The session id " + key.sessionId() + " is in use");
@@ -64,6 +89,11 @@ final class Sessions {
 
   private static List<String> prepare(SessionHolder holder, JsonNode request, boolean relayed) {
     SparkSession session = holder.session();
+    Principal.bind(session, holder.userId(), request.required("shares_engine").asBoolean());
+    setRules(session, request);
+    for (JsonNode key : request.required("chosen_keys")) {
+      Allowed.checkSetting(Principal.of(session), key.asText());
+    }
     SQLConf conf = session.sessionState().conf();
     if (relayed) {
       conf.setConf(SQLConf.ARTIFACTS_SESSION_ISOLATION_ALWAYS_APPLY_CLASSLOADER(), true);
@@ -77,6 +107,7 @@ final class Sessions {
     }
     List<String> warnings =
         Options.applyInitial(session, request.get("options"), request.get("launch_options"));
+    setRules(session, request); // Its setting must outlast the administrator's.
     LockedKeys.lock(session, request.get("locked_keys"));
     holder.withSession(active -> {
       use(active, request.get("catalog").asText(), request.get("database").asText());
