@@ -50,6 +50,7 @@ def command(*words: str) -> Step:
 
 def javac(files: list[Path]) -> bool:
     roots = map(str, ROOT.glob("*/*/src/main/java"))
+    jars = os.pathsep.join([f"{os.environ['SPARK_HOME']}/jars/*", os.environ["FOXTAIL_HDFS_JAR"]])
     with tempfile.TemporaryDirectory() as classes:
         # `path` and `classfile` would report what Spark's jars refer to but do not hold.
         step = command(
@@ -61,7 +62,7 @@ def javac(files: list[Path]) -> bool:
                 "-encoding",
                 "UTF-8",
             ),
-            *("-classpath", f"{os.environ['SPARK_HOME']}/jars/*", "-d", classes),
+            *("-classpath", jars, "-d", classes),
             *("-sourcepath", os.pathsep.join({*roots, *(str(file.parent) for file in files)})),
         )
         return step(files)

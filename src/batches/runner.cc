@@ -21,7 +21,7 @@ std::int64_t MaxLocalJobs(const Settings& settings) {
 }
 
 security::AuditEvent EndOf(const Batch& batch, const cluster::AppStatus& status) {
-  const security::AuditEvent event{.kind = "batch",
+  security::AuditEvent event{.kind = "batch",
                                    .address = batch.identity.address,
                                    .login = batch.identity.login,
                                    .user = batch.identity.user,

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/stream.h"
 #include "protocols/big_endian.h"
 #include "protocols/sasl.h"
 

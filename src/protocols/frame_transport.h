@@ -7,7 +7,10 @@
 #include <string_view>
 
 #include "base/clock.h"
-#include "base/stream.h"
+
+namespace foxtail {
+class Stream;
+}  // namespace foxtail
 
 // Binary Thrift over this project's sockets. Failures of the socket throw Error.
 namespace foxtail::protocols {

@@ -35,7 +35,7 @@ class HttpFrontend::Body {
       }
       if (bytes_.size() < before + kPieceBytes) return bytes_;
       counted_ += kPieceBytes;
-      if ((frontend_.held_bytes_ += kPieceBytes) > 4 * limit) {
+      if (frontend_.held_bytes_.fetch_add(kPieceBytes) >= 4 * limit) {
         throw Error(ErrorKind::kUnavailable, "The server holds too many large requests; try again");
       }
     }
