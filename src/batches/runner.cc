@@ -22,11 +22,11 @@ std::int64_t MaxLocalJobs(const Settings& settings) {
 
 security::AuditEvent EndOf(const Batch& batch, const cluster::AppStatus& status) {
   security::AuditEvent event{.kind = "batch",
-                                   .address = batch.identity.address,
-                                   .login = batch.identity.login,
-                                   .user = batch.identity.user,
-                                   .id = batch.id,
-                                   .text = "END"};
+                             .address = batch.identity.address,
+                             .login = batch.identity.login,
+                             .user = batch.identity.user,
+                             .id = batch.id,
+                             .text = "END"};
   if (status.state == cluster::AppState::kFinished) return event;
   const bool killed = status.state == cluster::AppState::kKilled;
   return event.EndedBy(Error(killed ? ErrorKind::kCancelled : ErrorKind::kSql, status.diagnostic));
