@@ -1,5 +1,6 @@
 """Fixtures for the tests that drive a running gateway. `./dev test` sets the environment."""
 
+import os
 from contextlib import ExitStack
 
 import pytest
@@ -9,6 +10,13 @@ from tests.support.fleet import Fleet
 from tests.support.gateway import Gateway
 from tests.support.postgres import Postgres
 from tests.support.shell_jobs import ShellJobs
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _forget_spark_connect():
+    """Its client leaves a variable that would turn later Sparks, jobs' too, into clients."""
+    yield
+    os.environ.pop("SPARK_CONNECT_MODE_ENABLED", None)
 
 
 @pytest.fixture
