@@ -60,11 +60,11 @@ def test_an_engine_is_its_user_and_outlasts_its_first_token(tmp_path, with_passw
 
 def test_a_batch_is_its_user(site):
     bob = rest_as(site.gateway, "bob")
-    script = f"{WRITE.format('bob', 'own')}; {WRITE.format('ann', 'other')}".encode()
+    script = f"{WRITE.format('bob', 'own')};\n{WRITE.format('ann', 'other')}".encode()
     batch = bob.submit({"batchType": "SQL"}, [("resourceFile", "write.sql", script)])
     bob.wait_for(batch, timeout=180)
     assert 'Permission denied: user=bob, access=EXECUTE, inode="/user/ann"' in bob.log(batch)
-    assert bob.log(batch).count("> INSERT") == 2
+    assert "The statement at line 2 failed" in bob.log(batch)
 
 
 def test_an_engine_for_everyone_is_the_gateway(site):
