@@ -1,6 +1,19 @@
 import pytest
 
+from tests.security.sql_client import LENIENT
 from tests.support.credentials import password_file
+from tests.support.kdc import Kdc
+
+
+@pytest.fixture(scope="module")
+def kdc(tmp_path_factory):
+    with Kdc(tmp_path_factory.mktemp("kdc")) as kdc:
+        yield kdc
+
+
+@pytest.fixture(scope="module")
+def with_kerberos(kdc):
+    return kdc.settings() | LENIENT | {"kyuubi.authentication": "KERBEROS"}
 
 
 @pytest.fixture(scope="session")

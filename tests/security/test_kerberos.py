@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from thrift.transport.TTransport import TTransportException
 
-from tests.security.sql_client import LENIENT, WHO
+from tests.security.sql_client import WHO
 from tests.support.gateway import Gateway, GatewayError
 from tests.support.gss import LAYERS, SaslClient
 from tests.support.kdc import Kdc
@@ -18,23 +18,12 @@ RULES = r"RULE:[2:$1-$2@$0](.*-batch@FOXTAIL\.TEST)s/-.*/_jobs//L RULE:[1:$1]"
 
 
 @pytest.fixture(scope="module")
-def kdc(tmp_path_factory):
-    with Kdc(tmp_path_factory.mktemp("kdc")) as kdc:
-        yield kdc
-
-
-@pytest.fixture(scope="module")
-def conf(kdc):
-    return kdc.settings() | LENIENT | {"kyuubi.authentication": "KERBEROS"}
-
-
-@pytest.fixture(scope="module")
-def gateway(tmp_path_factory, kdc, conf):
+def gateway(tmp_path_factory, kdc, with_kerberos):
     own = {
         "kyuubi.authentication.sasl.qop": ",".join(LAYERS),
         "hadoop.security.auth_to_local": RULES,
     }
-    with Gateway(tmp_path_factory.mktemp("home"), conf=conf | own, env=kdc.env) as gateway:
+    with Gateway(tmp_path_factory.mktemp("home"), conf=with_kerberos | own, env=kdc.env) as gateway:
         yield gateway
 
 
@@ -70,8 +59,10 @@ def test_each_layer_carries_megabytes_both_ways(gateway, kdc, qop):
         assert session.query(f"SELECT current_user(), '{text}'") == [("alice", text)]
 
 
-def test_a_weaker_layer_than_allowed_is_refused(start_gateway, kdc, conf):
-    strict = start_gateway(conf | {"kyuubi.authentication.sasl.qop": "auth-conf"}, env=kdc.env)
+def test_a_weaker_layer_than_allowed_is_refused(start_gateway, kdc, with_kerberos):
+    strict = start_gateway(
+        with_kerberos | {"kyuubi.authentication.sasl.qop": "auth-conf"}, env=kdc.env
+    )
     for qop in ("auth", "auth-int"):
         with pytest.raises(TTransportException, match=f"must be auth-conf, not {qop}"):
             user_of(strict, kdc.initiator("alice"), qop)
@@ -161,10 +152,10 @@ def test_a_token_that_comes_many_times_at_once_passes_once(gateway, kdc):
 
 
 def test_the_replay_cache_outlasts_a_restart_and_may_be_kept_apart(
-    start_gateway, gateway, kdc, conf, tmp_path
+    start_gateway, gateway, kdc, with_kerberos, tmp_path
 ):
     own = {"foxtail.authentication.kerberos.replay.cache": tmp_path / "replays"}
-    apart = start_gateway(conf | own, env=kdc.env | {"KRB5RCACHETYPE": "none"})
+    apart = start_gateway(with_kerberos | own, env=kdc.env | {"KRB5RCACHETYPE": "none"})
     token = kdc.spnego_token("alice")
     assert [negotiate(each, token).status for each in (gateway, apart)] == [200, 200]
     assert "replay" in negotiate(apart.restart(), token).json["message"]
@@ -182,7 +173,7 @@ def test_host_is_this_machine_and_new_keys_need_no_restart(start_gateway, kdc, t
     )
 
 
-def test_unusable_settings_stop_the_start(start_gateway, kdc, conf, tmp_path):
+def test_unusable_settings_stop_the_start(start_gateway, kdc, with_kerberos, tmp_path):
     for change, cause in [
         ({"kyuubi.kinit.principal": "", "kyuubi.spnego.principal": ""}, "Kerberos needs"),
         ({"kyuubi.kinit.keytab": ""}, "needs foxtail.kinit.keytab"),
@@ -193,4 +184,4 @@ def test_unusable_settings_stop_the_start(start_gateway, kdc, conf, tmp_path):
         ({"foxtail.authentication.kerberos.replay.cache": tmp_path / "no/file"}, "replay.cache"),
     ]:
         with pytest.raises(GatewayError, match=cause):
-            start_gateway(conf | change, env=kdc.env)
+            start_gateway(with_kerberos | change, env=kdc.env)

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from tests.security.sql_client import (
-    LENIENT,
     PROMPT,
     WHO,
     SqlError,
@@ -24,27 +23,17 @@ from tests.support.capture import Capture
 from tests.support.gateway import Gateway
 from tests.support.gss import LAYERS
 from tests.support.java import SHORT_LIVED, hive_jdbc_classpath, java_command
-from tests.support.kdc import Kdc
 
 MARKER = "marker_5d1b77e2"
 ECHO = f"SELECT '{MARKER}' AS value"
 
 
 @pytest.fixture(scope="module")
-def kdc(tmp_path_factory):
-    with Kdc(tmp_path_factory.mktemp("kdc")) as kdc:
-        yield kdc
-
-
-@pytest.fixture(scope="module")
-def conf(kdc):
-    return kdc.settings() | LENIENT | {"kyuubi.authentication": "KERBEROS"}
-
-
-@pytest.fixture(scope="module")
-def gateway(tmp_path_factory, kdc, conf):
+def gateway(tmp_path_factory, kdc, with_kerberos):
     layers = {"kyuubi.authentication.sasl.qop": ",".join(LAYERS)}
-    with Gateway(tmp_path_factory.mktemp("home"), conf=conf | layers, env=kdc.env) as gateway:
+    with Gateway(
+        tmp_path_factory.mktemp("home"), conf=with_kerberos | layers, env=kdc.env
+    ) as gateway:
         yield gateway
 
 
@@ -85,8 +74,8 @@ def test_auth_conf_hides_what_is_said_and_is_preferred(gateway, kdc, option, see
     assert (MARKER.encode() in capture.traffic[gateway.port]) == seen
 
 
-def test_the_client_takes_no_weaker_layer_than_it_asks_for(start_gateway, kdc, conf):
-    url = binary_url(start_gateway(conf, env=kdc.env)) + keytab_options(kdc)
+def test_the_client_takes_no_weaker_layer_than_it_asks_for(start_gateway, kdc, with_kerberos):
+    url = binary_url(start_gateway(with_kerberos, env=kdc.env)) + keytab_options(kdc)
     with pytest.raises(SqlError, match="is auth, not auth-conf"):
         value_of(f"{url};saslQop=auth-conf", env=kdc.env)
 
