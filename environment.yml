@@ -17,6 +17,7 @@ dependencies:
   - thrift-compiler=0.22.0
   # Libraries
   - libarrow=23.0.1
+  - libarrow-flight-sql=23.0.1
   - libgrpc=1.78.1
   - libprotobuf=6.33.5
   - libthrift=0.22.0
@@ -32,6 +33,11 @@ dependencies:
   - openssl=3.6.5
   - zlib=1.3.2
   - libedit=3.1.20260512
+  - krb5=1.22.2
+  - openldap=2.6.13
+  - libxcrypt=4.4.38
+  - re2=2025.11.05
+  - prometheus-cpp=1.3.0
   # Linters, and Clang for libFuzzer and for the built-in headers that clang-tidy needs
   - clang-22=22.1.5
   - compiler-rt22=22.1.5
@@ -40,7 +46,7 @@ dependencies:
   - ruff=0.16.9
   - mypy=1.20.0
   - shellcheck=0.11.0
-  # Package clients, which fetch DuckDB and the Hive JDBC driver
+  # Package clients, which fetch DuckDB and the Hive JDBC driver; Node.js also builds the console
   - nodejs=24.16.0
   - maven=3.9.16
   - pip=26.2.1
@@ -76,6 +82,10 @@ dependencies:
       - tpchgen-cli==4.0.0
       - duckdb==1.5.5
       - duckdb-extension-tpch==1.5.5
+      - adbc-driver-flightsql==1.13.0
+      - adbc-driver-manager==1.13.0
+      - playwright==1.66.1
+      - prometheus-client==0.27.0
       - pandas-stubs==3.1.2.261202
       - types-pexpect==4.9.0.20261205
       - types-psutil==7.2.2.20261217

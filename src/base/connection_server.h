@@ -18,6 +18,10 @@
 
 namespace foxtail {
 
+namespace tls {
+class Identity;
+}  // namespace tls
+
 // The protocol's side of one connection. It writes replies to the stream that it was made for,
 // which outlives it. Calls come one at a time, except for OnHangup().
 class ConnectionHandler {

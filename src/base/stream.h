@@ -14,7 +14,6 @@
 namespace foxtail {
 
 namespace tls {
-class Identity;
 class Trust;
 }  // namespace tls
 
