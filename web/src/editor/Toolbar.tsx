@@ -1,0 +1,123 @@
+import { useQuery } from "@tanstack/react-query";
+import { ListVideo, Play, Square } from "lucide-react";
+import { useState } from "react";
+
+import { formatCount, messageOf } from "../lib/format";
+import { Button, Notice, Select, Switch } from "../ui";
+import type { Catalog } from "./catalog/catalog";
+import type { RunScope } from "./code/script";
+import styles from "./EditorPage.module.css";
+import { RUN_ALL_KEYS, RUN_KEYS } from "./keys";
+import { SessionStatus } from "./SessionStatus";
+import { type Run, useActive } from "./work/run";
+import { engineLabel } from "./work/session";
+import { useStore } from "./work/store";
+import { ROW_LIMITS, type Workbench } from "./work/workbench";
+
+const LIMITS = ROW_LIMITS.map((limit) => ({ value: String(limit), label: formatCount(limit) }));
+
+interface ToolbarProps {
+  workbench: Workbench;
+  run: Run | undefined;
+  onRun: (scope: RunScope) => void;
+}
+
+export function Toolbar({ workbench, run, onRun }: ToolbarProps) {
+  const { engine, bigQuery, rowLimit } = useStore(workbench.state);
+  const catalog = workbench.catalog(engine);
+  const running = useActive(run);
+  const [refusal, setRefusal] = useState<string>();
+
+  return (
+    <>
+      <div className={styles.toolbar}>
+        <div className={styles.group}>
+          <Button
+            variant="primary"
+            icon={Play}
+            busy={running}
+            title={`Run the selection, or the statement at the cursor (${RUN_KEYS})`}
+            onClick={() => onRun("current")}
+          >
+            Run
+          </Button>
+          {/* One button for both, so that it keeps the focus. */}
+          <Button
+            variant={running ? "danger" : "default"}
+            icon={running ? Square : ListVideo}
+            className={styles.second}
+            title={running ? undefined : `Run every statement (${RUN_ALL_KEYS})`}
+            onClick={({ detail }) => {
+              if (detail > 1) return; // A double click must not undo itself.
+              if (running) run?.cancel();
+              else onRun("all");
+            }}
+          >
+            {running ? "Cancel" : "Run all"}
+          </Button>
+        </div>
+        <Select
+          label="Engine"
+          value={engine}
+          options={workbench.account.engineTypes.map((value) => ({
+            value,
+            label: engineLabel(value),
+          }))}
+          onChange={(type) => workbench.chooseEngine(type)}
+        />
+        <DatabaseSelect key={engine} catalog={catalog} onRefusal={setRefusal} />
+        <Select
+          label="Row limit"
+          value={String(rowLimit)}
+          options={LIMITS}
+          onChange={(limit) => workbench.chooseRowLimit(Number(limit))}
+        />
+        <Switch
+          label="Big query"
+          title="Run on an engine of its own, where it cannot take memory from others"
+          checked={bigQuery}
+          onChange={(checked) => workbench.state.update({ bigQuery: checked })}
+        />
+        <SessionStatus session={catalog.session} />
+      </div>
+      {refusal && (
+        <Notice
+          tone="danger"
+          title="The database was not changed"
+          className={styles.notice}
+          action={
+            <Button size="small" onClick={() => setRefusal(undefined)}>
+              Dismiss
+            </Button>
+          }
+        >
+          {refusal}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+interface DatabaseSelectProps {
+  catalog: Catalog;
+  onRefusal: (message: string | undefined) => void;
+}
+
+function DatabaseSelect({ catalog, onRefusal }: DatabaseSelectProps) {
+  const { database = "" } = useStore(catalog.session.state);
+  const { data } = useQuery(catalog.databases(), catalog.client);
+  const names = new Set([...(data?.items.map(({ name }) => name) ?? []), database]);
+  return (
+    <Select
+      label="Database"
+      className={styles.database}
+      value={database}
+      disabled={!data}
+      options={[...names].map((name) => ({ value: name, label: name || "…" }))}
+      onChange={(name) => {
+        onRefusal(undefined);
+        catalog.session.switchDatabase(name).catch((error: unknown) => onRefusal(messageOf(error)));
+      }}
+    />
+  );
+}

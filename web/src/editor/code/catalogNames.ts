@@ -1,0 +1,27 @@
+import type { Listing } from "../../api";
+import type { Catalog } from "../catalog/catalog";
+import type { Names } from "./completion";
+
+// An answer that comes later is there for the next completion.
+const PATIENCE_MILLIS = 1500;
+
+/** The names of a catalog. Typing never launches an engine: without a session there are none. */
+export function namesOf(catalog: Catalog): Names {
+  const { client, session } = catalog;
+  const { status, database } = session.state.get();
+  const late = new Promise<undefined>((resolve) => setTimeout(resolve, PATIENCE_MILLIS));
+
+  async function itemsOf<T>(fetch: () => Promise<Listing<T>>): Promise<T[]> {
+    if (status !== "ready") return [];
+    const listing = await Promise.race([fetch().catch(() => undefined), late]);
+    return listing?.items ?? [];
+  }
+
+  return {
+    current: database,
+    databases: () => itemsOf(() => client.query(catalog.databases())),
+    tables: (name) => itemsOf(() => client.query(catalog.tables(name))),
+    columns: (name, table) => itemsOf(() => client.query(catalog.columns(name, table))),
+    functions: () => itemsOf(() => client.query(catalog.functions())),
+  };
+}

@@ -1,0 +1,2 @@
+export { EditorPage } from "./EditorPage";
+export { closeEditor } from "./work/workbench";

@@ -1,0 +1,56 @@
+import { shortfallOf } from "../../results";
+import { Button, Notice } from "../../ui";
+import type { Step } from "../work/run";
+import styles from "./Output.module.css";
+import { tableOf } from "./summary";
+
+const REMEDIES: Record<string, string> = {
+  rowLimit: " Sorting, the chart and the CSV file cover only these rows.",
+  sizeLimit: " Select fewer columns, or discard other queries' results.",
+};
+
+interface StepNoticesProps {
+  step: Step;
+  onGoToLine: (line: number) => void;
+}
+
+/** What went wrong with a statement, and what its result lacks. Every view of it shows these. */
+export function StepNotices({ step, onGoToLine }: StepNoticesProps) {
+  const { state, error, line, started } = step;
+  const table = tableOf(step);
+  const shortfall = table && table.extent !== "loading" && shortfallOf(table);
+  const sqlState = error?.sqlState ? ` (SQLSTATE ${error.sqlState})` : "";
+  return (
+    <>
+      {state === "failed" && (
+        <Notice
+          tone="danger"
+          title={started === undefined ? undefined : `The statement failed${sqlState}`}
+          className={styles.notice}
+          action={
+            started !== undefined && (
+              <Button size="small" onClick={() => onGoToLine(line)}>
+                Go to line {line}
+              </Button>
+            )
+          }
+        >
+          <pre role="region" aria-label="The error" tabIndex={0}>
+            {error?.message}
+          </pre>
+        </Notice>
+      )}
+      {state === "cancelled" && !table && (
+        <Notice tone="warning" className={styles.notice}>
+          {error?.message}
+        </Notice>
+      )}
+      {shortfall && (
+        <Notice tone="warning" className={styles.notice}>
+          <b>Incomplete.</b> {shortfall}
+          {REMEDIES[table.extent]}
+        </Notice>
+      )}
+    </>
+  );
+}

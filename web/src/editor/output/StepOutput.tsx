@@ -1,0 +1,134 @@
+import { CircleCheck, CircleDashed } from "lucide-react";
+import { useMemo, useState } from "react";
+import { Link } from "react-router";
+
+import type { Progress } from "../../api";
+import { formatCount } from "../../lib/format";
+import { paths } from "../../lib/paths";
+import {
+  type ChartChoice,
+  DownloadButton,
+  QuickChart,
+  ResultGrid,
+  type Sort,
+  sortRows,
+} from "../../results";
+import { Badge, EmptyState, LogView, ProgressBar, Tabs } from "../../ui";
+import { Elapsed } from "../Elapsed";
+import type { Step } from "../work/run";
+import styles from "./Output.module.css";
+import { StepNotices } from "./StepNotices";
+import { StepPlan } from "./StepPlan";
+import { StepIcon, summaryOf, tableOf } from "./summary";
+
+const PANES = [
+  { id: "result", label: "Result" },
+  { id: "chart", label: "Chart" },
+  { id: "plan", label: "Plan" },
+  { id: "log", label: "Log" },
+] as const;
+
+export type Pane = (typeof PANES)[number]["id"];
+
+function describe({ fraction, stages }: Progress): string {
+  const sum = (key: "tasks" | "completedTasks") =>
+    formatCount(stages.reduce((total, stage) => total + stage[key], 0));
+  const percent = `${Math.floor(100 * fraction)}%`;
+  return stages.length > 0
+    ? `${percent}, ${sum("completedTasks")} of ${sum("tasks")} tasks`
+    : percent;
+}
+
+interface StepOutputProps {
+  step: Step;
+  cancelling: boolean;
+  pane: Pane;
+  onPane: (pane: Pane) => void;
+  onGoToLine: (line: number) => void;
+}
+
+export function StepOutput({ step, cancelling, pane, onPane, onGoToLine }: StepOutputProps) {
+  const { state, operationId, progress, started, whyMoved } = step;
+  const [sort, setSort] = useState<Sort>();
+  const [choice, setChoice] = useState<ChartChoice>();
+  const fetched = tableOf(step);
+  // The chart and the file have the rows in the order that the grid shows.
+  const table = useMemo(
+    () => fetched && { ...fetched, rows: sortRows(fetched.rows, fetched.columns, sort) },
+    [fetched, sort],
+  );
+  const running = state === "running";
+
+  function content() {
+    if (pane === "plan") return <StepPlan step={step} />;
+    if (pane !== "log" && table) {
+      if (pane === "chart")
+        return <QuickChart result={table} {...{ choice }} onChoose={setChoice} />;
+      return <ResultGrid result={table} sort={sort} onSort={setSort} />;
+    }
+    // Until there are rows, the log is what there is to see.
+    if (pane === "log" || running) return <LogView label="The statement's log" lines={step.log} />;
+    if (state === "succeeded") {
+      return (
+        <EmptyState icon={CircleCheck} title="The statement succeeded">
+          It returns no rows.
+        </EmptyState>
+      );
+    }
+    if (state !== "skipped") return null;
+    return (
+      <EmptyState icon={CircleDashed} title="Not run">
+        The run failed or was cancelled before this statement.
+      </EmptyState>
+    );
+  }
+
+  const actions = (
+    <>
+      <p role="status" aria-label="Statement" className={styles.summary}>
+        <StepIcon step={step} />
+        <span>
+          {running && cancelling ? "Cancelling" : summaryOf(step)}
+          {running && progress && <span aria-live="off"> · {describe(progress)}</span>}
+          {running && started !== undefined && (
+            <>
+              {" · "}
+              <Elapsed since={started} />
+            </>
+          )}
+        </span>
+      </p>
+      {whyMoved && (
+        <Badge tone="accent" title={whyMoved}>
+          Own engine
+        </Badge>
+      )}
+      {operationId && (
+        <Link to={paths.operation(operationId)} className={styles.link}>
+          Query page
+        </Link>
+      )}
+      {table && <DownloadButton result={table} />}
+    </>
+  );
+  return (
+    <Tabs
+      label="Views of the output"
+      className={styles.step}
+      tabs={PANES}
+      selected={pane}
+      onSelect={onPane}
+      actions={actions}
+    >
+      {running && (
+        <ProgressBar
+          label="The statement's progress"
+          fraction={progress?.fraction || null}
+          className={styles.progress}
+        />
+      )}
+      <StepNotices step={step} onGoToLine={onGoToLine} />
+      {content()}
+    </Tabs>
+  );
+}

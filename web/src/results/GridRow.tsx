@@ -1,0 +1,66 @@
+import { memo } from "react";
+
+import { classes } from "../lib/classes";
+import { ROW_HEIGHT, preview } from "./metrics";
+import type { Column, Row } from "./result";
+import styles from "./ResultGrid.module.css";
+
+/** A column that is in view, or holds the cursor. */
+export interface PlacedColumn extends Column {
+  readonly index: number;
+  readonly left: number;
+  readonly width: number;
+  readonly numeric: boolean;
+}
+
+interface GridRowProps {
+  row: Row;
+  index: number;
+  top: number;
+  columns: readonly PlacedColumn[];
+  /** The first and the last column that are selected in this row; -1 if none is. */
+  selectedFrom: number;
+  selectedTo: number;
+  /** The cursor's column; -1 if it is in another row. */
+  cursor: number;
+  /** The id that the cursor's cell gets, if it is in this row. */
+  cursorId: string | undefined;
+}
+
+/** Its properties stay the same while the grid scrolls up and down, so only new rows are drawn. */
+export const GridRow = memo(function GridRow(props: GridRowProps) {
+  const { row, index, top, columns, selectedFrom, selectedTo, cursor, cursorId } = props;
+  return (
+    <div
+      role="row"
+      aria-rowindex={index + 2}
+      className={styles.row}
+      style={{ top, height: ROW_HEIGHT }}
+    >
+      <div role="rowheader" aria-colindex={1} className={styles.number}>
+        {index + 1}
+      </div>
+      {columns.map((column) => {
+        const value = row[column.index] ?? null;
+        return (
+          <div
+            key={column.index}
+            id={column.index === cursor ? cursorId : undefined}
+            role="gridcell"
+            aria-colindex={column.index + 2}
+            aria-selected={selectedFrom <= column.index && column.index <= selectedTo}
+            aria-label={value === null ? "NULL (no value)" : undefined}
+            className={classes(
+              styles.cell,
+              column.numeric && styles.numeric,
+              column.index === cursor && styles.cursor,
+            )}
+            style={{ left: column.left, width: column.width }}
+          >
+            {value === null ? <span className={styles.null}>NULL</span> : preview(value)}
+          </div>
+        );
+      })}
+    </div>
+  );
+});
