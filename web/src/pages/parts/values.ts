@@ -1,0 +1,50 @@
+import { formatBytes, formatCompact, formatCount } from "../../lib/format";
+
+/** Stands for a value that is not known or does not apply. */
+export const NONE = "–";
+
+/** Enough of a random id to tell it from its neighbours. */
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}
+
+/** Short enough for a narrow column. */
+export function rowCount(rows: number): string {
+  if (rows === 0) return NONE;
+  return rows < 1_000_000 ? formatCount(rows) : formatCompact(rows);
+}
+
+/** An engine that does not measure something reports zero. */
+export function measuredBytes(bytes: number): string {
+  return bytes > 0 ? formatBytes(bytes) : NONE;
+}
+
+const ENGINE_TYPES: Record<string, string> = { DUCKDB: "DuckDB", SPARK_SQL: "Spark" };
+
+export function engineType(type: string): string {
+  return ENGINE_TYPES[type] ?? type;
+}
+
+/** `DuckDB · user` for `DUCKDB/USER/alice/default`. */
+export function engineKind(name: string): string {
+  const [type = "", level] = name.split("/");
+  if (!level) return name;
+  return `${engineType(type)} · ${level === "CONNECTION" ? "own" : level.toLowerCase()}`;
+}
+
+const FRONTENDS: Record<string, string> = {
+  console: "Console",
+  flight_sql: "Flight SQL",
+  rest: "REST",
+  spark_connect: "Spark Connect",
+  thrift: "Thrift",
+  thrift_http: "Thrift over HTTP",
+};
+
+export function frontendName(frontend: string): string {
+  return FRONTENDS[frontend] ?? frontend;
+}
+
+export function keysOf<K extends string>(record: Record<K, unknown>): K[] {
+  return Object.keys(record) as K[];
+}

@@ -1,0 +1,14 @@
+export { Badge, type Tone } from "./Badge";
+export { Button, IconButton } from "./Button";
+export { Chart } from "./Chart";
+export type { ChartAxis, ChartSeries } from "./chartOptions";
+export { CopyButton } from "./CopyButton";
+export { Dialog } from "./Dialog";
+export { ErrorState } from "./ErrorState";
+export { type Option, SearchField, Select, Switch, TextField } from "./Fields";
+export { LogView, MAX_LOG_LINES } from "./LogView";
+export { ProgressBar } from "./ProgressBar";
+export { Spinner } from "./Spinner";
+export { EmptyState, LoadingState, Notice } from "./States";
+export { type Tab, Tabs } from "./Tabs";
+export { ToastProvider, useToast } from "./Toast";
