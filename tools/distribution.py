@@ -25,6 +25,7 @@ from pathlib import Path
 from tools import ROOT, notices
 
 DIST = ROOT / "build" / "dist"
+CONSOLE_LICENSES = ROOT / "build/release/web/dist/licenses.md"
 PROGRAMS = ["foxtail", "foxtail-engine", "foxtail-keeper"]
 GLIBC = re.compile(r"(ld-linux-x86-64|lib(anl|c|dl|m|mvec|pthread|resolv|rt|util))\.so\.\d")
 MANIFEST = Path("lib/foxtail/MANIFEST")
@@ -114,7 +115,8 @@ def assemble(tree: Path) -> None:
         batch.write_text(batch.read_text().replace("build/dist/jars/", "jars/"))
     shutil.copyfile(ROOT / "LICENSE", tree / "LICENSE")
     from_conda = [path for path in libraries.values() if path.is_relative_to(environment)]
-    notices.write(tree / "licenses", environment, from_conda, Path(os.environ["DUCKDB_ROOT"]))
+    duckdb = Path(os.environ["DUCKDB_ROOT"])
+    notices.write(tree / "licenses", environment, from_conda, duckdb, CONSOLE_LICENSES)
     (tree / MANIFEST).write_text("".join(f"{file}\n" for file in [*files_in(tree), MANIFEST]))
 
     # The same modes whatever the builder's umask: the server often runs as another user.

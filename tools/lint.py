@@ -8,11 +8,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tools import ROOT, tidy
+from tools import ROOT, tidy, web
 
 # A step takes files, relative to ROOT, and tells whether they passed.
 type Step = Callable[[list[Path]], bool]
 type Selector = Callable[[Path], bool]
+
+GENERATED = {ROOT / "build", web.FOLDER / "dist", web.FOLDER / "node_modules"}
+WEB_SUFFIXES = {".css", ".html", ".js", ".json", ".ts", ".tsx"}
 
 
 def is_cpp(file: Path) -> bool:
@@ -44,8 +47,25 @@ def is_cpp_or_java(file: Path) -> bool:
     return is_cpp(file) or is_java(file)
 
 
+def is_web(file: Path) -> bool:
+    return file.parts[0] == "web" and file.suffix in WEB_SUFFIXES and file.stem != "package-lock"
+
+
+def is_script(file: Path) -> bool:
+    return is_web(file) and file.suffix in {".js", ".ts", ".tsx"}
+
+
 def command(*words: str) -> Step:
     return lambda files: subprocess.run([*words, *files], cwd=ROOT).returncode == 0
+
+
+def web_tool(*words: str) -> Step:
+    return lambda files: web.run(*words, *(ROOT / file for file in files))
+
+
+def tsc(_: list[Path]) -> bool:
+    """Checks the whole console, because a change to one file's types can break any other."""
+    return web.run("tsc")
 
 
 def javac(files: list[Path]) -> bool:
@@ -93,6 +113,9 @@ STEPS: dict[str, list[tuple[str, Selector, Step]]] = {
         ("ruff check", is_python, command("ruff", "check", "--quiet")),
         ("mypy", is_typed_python, command("mypy", "--no-error-summary")),
         ("shellcheck", is_shell, command("shellcheck", "--external-sources")),
+        ("prettier", is_web, web_tool("prettier", "--check", "--log-level=warn")),
+        ("tsc", is_script, tsc),
+        ("eslint", is_script, web_tool("eslint", "--max-warnings=0")),
         ("javac", is_java, javac),
         ("scalac", is_scala, scalac),
         ("clang-tidy", is_cpp, tidy.check),
@@ -101,6 +124,7 @@ STEPS: dict[str, list[tuple[str, Selector, Step]]] = {
         ("clang-format", is_cpp_or_java, command("clang-format", "-i")),
         ("ruff imports", is_python, command("ruff", "check", "--quiet", "--select=I", "--fix")),
         ("ruff format", is_python, command("ruff", "format", "--quiet")),
+        ("prettier", is_web, web_tool("prettier", "--write", "--log-level=warn")),
     ],
 }
 
@@ -111,7 +135,7 @@ def files_under(path: Path) -> Iterator[Path]:
         return
     for child in path.iterdir():
         hidden = child.name.startswith(".") and child.name != ".ci"
-        if not hidden and not child.is_symlink() and child != ROOT / "build":
+        if not hidden and not child.is_symlink() and child not in GENERATED:
             yield from files_under(child)
 
 

@@ -5,6 +5,7 @@ conda leaves them in its package cache, which its users clean.
 """
 
 import json
+import re
 import shutil
 import sys
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from pathlib import Path
 # Compiled into the programs, and so not found by following their shared libraries.
 HEADER_PACKAGES = {"cli11", "fmt", "libboost-headers", "nlohmann_json", "spdlog"}
 KEPT_TEXTS = Path("share/foxtail-licenses")
+BUNDLED = re.compile(r"^## (\S+) - (\S+) \((.+)\)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,13 @@ def keep_texts(environment: Path) -> None:
             shutil.copytree(package.cached_texts, environment / KEPT_TEXTS / package.name)
 
 
-def write(folder: Path, environment: Path, libraries: Iterable[Path], duckdb: Path) -> None:
-    """Fills `folder` with an index and the texts for `libraries`, which are in `environment`."""
+def write(
+    folder: Path, environment: Path, libraries: Iterable[Path], duckdb: Path, console: Path
+) -> None:
+    """Fills `folder` with an index and the texts for `libraries`, which are in `environment`.
+
+    `console` is the file in which Vite has gathered the texts of the packages that it bundled.
+    """
     folder.mkdir()
     carried = {library.resolve().relative_to(environment) for library in libraries}
     rows = ["| DuckDB, DuckLake and the SQLite and PostgreSQL extensions | | MIT |"]
@@ -59,6 +66,8 @@ def write(folder: Path, environment: Path, libraries: Iterable[Path], duckdb: Pa
                 shutil.copytree(texts, folder / package.name)
     # GCC's runtime libraries install their texts instead.
     shutil.copytree(environment / "share/licenses", folder / "gcc-runtime")
+    shutil.copyfile(console, folder / "console.md")
+    bundled = BUNDLED.findall(console.read_text())
     lines = [
         "# Third-party software",
         "",
@@ -68,6 +77,12 @@ def write(folder: Path, environment: Path, libraries: Iterable[Path], duckdb: Pa
         "| Package | Version | Licence |",
         "|---|---|---|",
         *rows,
+        "",
+        "The web console holds these packages from npm, whose texts are in console.md.",
+        "",
+        "| Package | Version | Licence |",
+        "|---|---|---|",
+        *(f"| {name} | {version} | {licence} |" for name, version, licence in bundled),
     ]
     (folder / "README.md").write_text("\n".join(lines) + "\n")
 

@@ -1,10 +1,12 @@
 """`./dev lint` finds a planted fault in each language, and its cache hides none."""
 
+import shutil
 import uuid
 
 import pytest
 
 from tests.frame.checkouts import Checkout
+from tools import web
 
 TARGETS = "foxtail_library(scratch SOURCES src/answer.cc)"
 HEADER = "#pragma once\n\nint Answer();\n"
@@ -39,6 +41,18 @@ def checkout(tmp_path_factory):
 def test_reports_a_fault(checkout, tool, name, text):
     checkout.write(name, text)
     assert f"dev: failed: {tool}" in checkout.fail("lint", name)
+
+
+def test_reports_the_faults_of_a_file_of_the_console(checkout):
+    assert web.install()
+    shutil.copytree(
+        web.FOLDER, checkout.root / "web", ignore=shutil.ignore_patterns("node_modules", "src")
+    )
+    (checkout.root / "web/node_modules").symlink_to(web.FOLDER / "node_modules")
+    checkout.write("web/src/markup.ts", "document.body.innerHTML  =  1;\n")
+    output = checkout.fail("lint", "web/src")
+    assert "nothing in the console parses markup" in output
+    assert "dev: failed: prettier, tsc, eslint" in output
 
 
 def test_refuses_a_missing_file(checkout):

@@ -101,6 +101,9 @@ class TestDistribution:
             assert f"| {package} |" in index
             assert any((tree / "licenses" / package).iterdir())
         assert (tree / "licenses/duckdb/LICENSE").exists()
+        for package in ["react", "uplot", "@codemirror/view"]:
+            assert f"| {package} |" in index
+            assert f"## {package} " in (tree / "licenses/console.md").read_text()
 
 
 def is_glibc(file):

@@ -7,10 +7,14 @@ provide_slapd
 provide_sdk_repository
 export AWS_EC2_METADATA_DISABLED=true
 
-# run_tests PRESET [PYTEST_ARGS]: runs both suites even if the first fails.
+# run_tests PRESET [PYTEST_ARGS]: runs every suite even if an earlier one fails.
 run_tests() {
   local status=0
+  [[ ! -d tests/console ]] || provide_chromium
   ctest --test-dir "build/$1" --output-on-failure --no-tests=error --parallel "$(nproc)" || status=$?
+  if [[ -d web ]]; then # The scratch checkouts of tests/frame have no console.
+    python -m tools.web vitest run || status=$?
+  fi
   pytest -m "not cluster and not conformance" "${@:2}" || status=$?
   return "$status"
 }

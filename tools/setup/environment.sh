@@ -5,7 +5,9 @@ source "$FOXTAIL_ROOT/tools/setup/conda.sh"
 source "$FOXTAIL_ROOT/tools/setup/duckdb.sh"
 source "$FOXTAIL_ROOT/tools/setup/test_clients.sh"
 source "$FOXTAIL_ROOT/tools/setup/kyuubi_jdbc.sh"
+source "$FOXTAIL_ROOT/tools/setup/debian.sh"
 source "$FOXTAIL_ROOT/tools/setup/slapd.sh"
+source "$FOXTAIL_ROOT/tools/setup/chromium.sh"
 
 create_environment() {
   say "creating the environment in $1"
