@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 
 import { Badge, Button, Dialog, IconButton, Spinner, Tabs } from "../ui";
 import styles from "./EditorPage.module.css";
+import { SessionStatus } from "./SessionStatus";
 import { MAX_DRAFTS } from "./work/drafts";
 import { type Run, useActive } from "./work/run";
 import { useStore } from "./work/store";
@@ -19,7 +20,7 @@ function Label({ id, run }: { id: number; run: Run | undefined }) {
 
 export function DraftTabs({ workbench, children }: { workbench: Workbench; children: ReactNode }) {
   const { drafts, selected, saved } = useStore(workbench.drafts.state);
-  const { runs } = useStore(workbench.state);
+  const { runs, engine } = useStore(workbench.state);
   const [asking, setAsking] = useState(false);
   const running = useActive(runs.get(selected));
   const blank = !drafts.find(({ id }) => id === selected)?.sql.trim();
@@ -39,15 +40,16 @@ export function DraftTabs({ workbench, children }: { workbench: Workbench; child
         disabled={full}
         onClick={() => workbench.drafts.add()}
       />
-      <span role="status">
-        {!saved && <Badge tone="warning">Not saved: the browser refuses to store this much</Badge>}
-      </span>
       <IconButton
         size="small"
         icon={Trash2}
         label="Discard this query"
         onClick={() => (blank && !running ? discard() : setAsking(true))}
       />
+      <span role="status">
+        {!saved && <Badge tone="warning">Not saved: the browser refuses to store it</Badge>}
+      </span>
+      <SessionStatus session={workbench.catalog(engine).session} />
     </div>
   );
   return (

@@ -1,4 +1,4 @@
-import { type RefObject, useCallback, useEffect, useRef } from "react";
+import { type RefObject, useCallback, useEffect, useRef, useState } from "react";
 import { useLocation, useNavigate } from "react-router";
 
 import { useUser } from "../app/user";
@@ -29,7 +29,9 @@ function useHandedOverSql(workbench: Workbench): void {
 }
 
 export function EditorPage() {
-  const workbench = workbenchOf(useUser());
+  const account = useUser();
+  // Asked for once, since a render while signing out would make another, and open a session.
+  const [workbench] = useState(() => workbenchOf(account));
   const { engine } = useStore(workbench.state);
   const catalog = workbench.catalog(engine);
   const editor = useRef<SqlEditorHandle>(null);

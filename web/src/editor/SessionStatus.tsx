@@ -49,7 +49,7 @@ export function SessionStatus({ session }: { session: EngineSession }) {
             </>
           }
         >
-          Statements that are running in this one will be cancelled.
+          Statements that are running in this one will be stopped.
           {held.length > 0 && ` Lost with it: ${held.join(", ")}.`}
         </Dialog>
       )}

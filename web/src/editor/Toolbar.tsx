@@ -8,7 +8,6 @@ import type { Catalog } from "./catalog/catalog";
 import type { RunScope } from "./code/script";
 import styles from "./EditorPage.module.css";
 import { RUN_ALL_KEYS, RUN_KEYS } from "./keys";
-import { SessionStatus } from "./SessionStatus";
 import { type Run, useActive } from "./work/run";
 import { engineLabel } from "./work/session";
 import { useStore } from "./work/store";
@@ -78,7 +77,6 @@ export function Toolbar({ workbench, run, onRun }: ToolbarProps) {
           checked={bigQuery}
           onChange={(checked) => workbench.state.update({ bigQuery: checked })}
         />
-        <SessionStatus session={catalog.session} />
       </div>
       {refusal && (
         <Notice

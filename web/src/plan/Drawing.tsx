@@ -15,7 +15,7 @@ import type { PlanNode } from "../api";
 import { classes } from "../lib/classes";
 import { IconButton } from "../ui";
 import styles from "./Drawing.module.css";
-import { type Layout, NODE_HEIGHT, NODE_WIDTH, edgePath, moveBy } from "./layout";
+import { type Layout, moveBy } from "./layout";
 import { Minimap } from "./Minimap";
 import modeStyles from "./modes.module.css";
 import { ModeTag } from "./ModeTag";
@@ -53,8 +53,8 @@ export function Drawing({ ref, nodes, layout, selected, onSelect }: DrawingProps
       // Unlike scrollIntoView(), this leaves the page around the drawing where it is.
       const scale = (view.firstElementChild?.clientWidth ?? width) / width;
       view.scrollTo(
-        (place.x + NODE_WIDTH / 2) * scale - view.clientWidth / 2,
-        (place.y + NODE_HEIGHT / 2) * scale - view.clientHeight / 2,
+        (place.x + layout.node.width / 2) * scale - view.clientWidth / 2,
+        (place.y + layout.node.height / 2) * scale - view.clientHeight / 2,
       );
     }
   }
@@ -92,7 +92,7 @@ export function Drawing({ ref, nodes, layout, selected, onSelect }: DrawingProps
   useLayoutEffect(() => start(), [width, height]);
 
   return (
-    <div className={styles.frame}>
+    <div className={classes(styles.frame, layout.arrangement === "outline" && styles.outline)}>
       <div
         ref={scroller}
         role="tree"
@@ -115,13 +115,9 @@ export function Drawing({ ref, nodes, layout, selected, onSelect }: DrawingProps
               <marker id={`${id}tip`} viewBox="0 0 8 8" refX={7} refY={4} orient="auto">
                 <path d="M0 0 8 4 0 8z" />
               </marker>
-              {places.map((place, index) => {
-                const parent = places[place.parent ?? -1];
-                if (!parent) return null;
-                return (
-                  <path key={index} d={edgePath(place, parent)} markerEnd={`url(#${id}tip)`} />
-                );
-              })}
+              {layout.edges.map((path, index) => (
+                <path key={index} d={path} markerEnd={`url(#${id}tip)`} />
+              ))}
             </svg>
             {nodes.map((node, index) => {
               const { x, y, depth = 0 } = places[index] ?? {};
@@ -134,7 +130,7 @@ export function Drawing({ ref, nodes, layout, selected, onSelect }: DrawingProps
                   aria-selected={index === selected}
                   title={node.name}
                   className={classes(styles.node, modeStyles[node.mode])}
-                  style={{ left: x, top: y, width: NODE_WIDTH, height: NODE_HEIGHT }}
+                  style={{ left: x, top: y, ...layout.node }}
                   onPointerDown={() => onSelect(index)}
                 >
                   <div className={styles.name}>{node.name}</div>
@@ -148,8 +144,7 @@ export function Drawing({ ref, nodes, layout, selected, onSelect }: DrawingProps
         </div>
       </div>
       <p id={id} className="visually-hidden">
-        Up goes to the parent, down to the first input, left and right along the level. Plus and
-        minus zoom.
+        The arrow keys follow the drawing. Plus and minus zoom.
       </p>
       <div className={styles.tools}>
         <IconButton

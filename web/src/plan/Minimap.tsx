@@ -2,7 +2,7 @@ import { type PointerEvent, type RefObject, useEffect, useMemo, useState } from 
 
 import type { PlanNode } from "../api";
 import styles from "./Drawing.module.css";
-import { type Layout, NODE_HEIGHT, NODE_WIDTH } from "./layout";
+import type { Layout } from "./layout";
 import modeStyles from "./modes.module.css";
 
 // With more than this part of a plan in view, a map would only be in the way.
@@ -17,7 +17,7 @@ interface MinimapProps {
 
 /** The whole of a large plan in its colours, and the part that is in view. For a pointer only. */
 export function Minimap({ scroller, nodes, layout, zoom }: MinimapProps) {
-  const { places, width, height } = layout;
+  const { places, node, width, height } = layout;
   const [view, setView] = useState({ x: 0, y: 0, width, height });
 
   useEffect(() => {
@@ -45,10 +45,10 @@ export function Minimap({ scroller, nodes, layout, zoom }: MinimapProps) {
         <rect
           key={index}
           className={modeStyles[nodes[index]?.mode ?? "plain"]}
-          {...{ x, y, width: NODE_WIDTH, height: NODE_HEIGHT }}
+          {...{ x, y, ...node }}
         />
       )),
-    [places, nodes],
+    [places, node, nodes],
   );
 
   function jump({ currentTarget, clientX, clientY, buttons }: PointerEvent) {
@@ -67,7 +67,10 @@ export function Minimap({ scroller, nodes, layout, zoom }: MinimapProps) {
       viewBox={`0 0 ${width} ${height}`}
       preserveAspectRatio="none"
       className={styles.minimap}
-      style={{ width: Math.min(144, width / 16), height: Math.min(112, height / 12) }}
+      style={{
+        width: Math.min(144, width / 16),
+        height: `min(50%, ${Math.min(200, height / 12)}px)`,
+      }}
       onPointerDown={jump}
       onPointerMove={jump}
     >

@@ -1,14 +1,17 @@
-import { Network } from "lucide-react";
+import { ListTree, Network } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
 
 import type { Plan } from "../api";
 import { plural } from "../lib/format";
-import { EmptyState } from "../ui";
+import { Button, EmptyState } from "../ui";
 import { Drawing, type DrawingHandle } from "./Drawing";
-import { layOut } from "./layout";
+import { type Arrangement, layOut } from "./layout";
 import { MODE_ORDER, MODES, nextAfter, reasonsOf } from "./modes";
 import { ModeTag } from "./ModeTag";
 import styles from "./PlanView.module.css";
+
+// In a tree of more, most nodes have their inputs out of sight.
+const MAX_NODES_AS_TREE = 30;
 
 interface PlanViewProps {
   plan: Plan | null;
@@ -28,12 +31,24 @@ export function PlanView({ plan, emptyReason }: PlanViewProps) {
 
 function Explorer({ plan: { nodes, cutShort } }: { plan: Plan }) {
   const drawing = useRef<DrawingHandle>(null);
-  const layout = useMemo(() => layOut(nodes), [nodes]);
+  const [wanted, setWanted] = useState<Arrangement>();
+  const arrangement = wanted ?? (nodes.length > MAX_NODES_AS_TREE ? "outline" : "tree");
+  const layout = useMemo(() => layOut(nodes, arrangement), [nodes, arrangement]);
   const reasons = useMemo(() => reasonsOf(nodes), [nodes]);
   const [chosen, setChosen] = useState(0);
   // The plan of a running statement may be replaced by a smaller one.
   const selected = chosen < nodes.length ? chosen : 0;
   const node = nodes[selected];
+
+  function arranger(to: Arrangement) {
+    const pressed = to === arrangement;
+    return {
+      variant: "ghost",
+      size: "small",
+      "aria-pressed": pressed,
+      onClick: () => setWanted(to),
+    } as const;
+  }
 
   function visitNext(indexes: readonly number[]) {
     const next = nextAfter(indexes, selected);
@@ -43,29 +58,38 @@ function Explorer({ plan: { nodes, cutShort } }: { plan: Plan }) {
 
   return (
     <div className={styles.plan}>
-      <div className={styles.legend} role="group" aria-label="Legend">
-        {MODE_ORDER.map((mode) => {
-          const indexes = nodes.flatMap((each, index) => (each.mode === mode ? [index] : []));
-          return (
-            <button
-              key={mode}
-              type="button"
-              disabled={indexes.length === 0}
-              title={`${MODES[mode].meaning} Press to go to the next such node.`}
-              onClick={() => visitNext(indexes)}
-            >
-              <ModeTag mode={mode} /> <b>{indexes.length}</b>
-            </button>
-          );
-        })}
-        {cutShort && (
-          <p className={styles.cut}>
-            Only the first {plural(nodes.length, "node")} of this plan are shown and counted.
-          </p>
-        )}
+      <div className={styles.bar}>
+        <div className={styles.legend} role="group" aria-label="Legend">
+          {MODE_ORDER.map((mode) => {
+            const indexes = nodes.flatMap((each, index) => (each.mode === mode ? [index] : []));
+            return (
+              <button
+                key={mode}
+                type="button"
+                disabled={indexes.length === 0}
+                title={`${MODES[mode].meaning} Press to go to the next such node.`}
+                onClick={() => visitNext(indexes)}
+              >
+                <ModeTag mode={mode} /> <b>{indexes.length}</b>
+              </button>
+            );
+          })}
+        </div>
+        <Button icon={Network} {...arranger("tree")}>
+          Tree
+        </Button>
+        <Button icon={ListTree} {...arranger("outline")}>
+          Outline
+        </Button>
       </div>
+      {cutShort && (
+        <p className={styles.cut}>
+          Only the first {plural(nodes.length, "node")} of this plan are shown and counted.
+        </p>
+      )}
       <div className={styles.body}>
         <Drawing
+          key={arrangement}
           ref={drawing}
           nodes={nodes}
           layout={layout}

@@ -3,7 +3,6 @@ import { useRef } from "react";
 
 import { classes } from "../lib/classes";
 import type { PlacedColumn } from "./GridRow";
-import { HEADER_HEIGHT } from "./metrics";
 import styles from "./ResultGrid.module.css";
 import type { Sort } from "./sort";
 
@@ -19,7 +18,7 @@ interface GridHeaderProps {
 
 export function GridHeader({ columns, sort, cursor, cursorId, onResize, onFit }: GridHeaderProps) {
   return (
-    <div role="row" aria-rowindex={1} className={styles.header} style={{ height: HEADER_HEIGHT }}>
+    <div role="row" aria-rowindex={1} className={styles.header}>
       <div role="columnheader" aria-colindex={1} className={styles.number}>
         <span className="visually-hidden">Row</span>
       </div>
@@ -39,7 +38,7 @@ export function GridHeader({ columns, sort, cursor, cursorId, onResize, onFit }:
               column.numeric && styles.numeric,
               column.index === cursor && styles.cursor,
             )}
-            style={{ left: column.left, width: column.width }}
+            style={{ marginLeft: column.gap, width: column.width }}
           >
             <div className={styles.name}>
               <span>{column.name}</span>

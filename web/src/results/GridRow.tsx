@@ -1,14 +1,15 @@
 import { memo } from "react";
 
 import { classes } from "../lib/classes";
-import { ROW_HEIGHT, preview } from "./metrics";
+import { ROW_HEIGHT, fits, preview } from "./metrics";
 import type { Column, Row } from "./result";
 import styles from "./ResultGrid.module.css";
 
 /** A column that is in view, or holds the cursor. */
 export interface PlacedColumn extends Column {
   readonly index: number;
-  readonly left: number;
+  /** The width of the columns that are left out before it. */
+  readonly gap: number;
   readonly width: number;
   readonly numeric: boolean;
 }
@@ -52,10 +53,11 @@ export const GridRow = memo(function GridRow(props: GridRowProps) {
             aria-label={value === null ? "NULL (no value)" : undefined}
             className={classes(
               styles.cell,
+              value !== null && !fits(value, column.width) && styles.clipped,
               column.numeric && styles.numeric,
               column.index === cursor && styles.cursor,
             )}
-            style={{ left: column.left, width: column.width }}
+            style={{ marginLeft: column.gap, width: column.width }}
           >
             {value === null ? <span className={styles.null}>NULL</span> : preview(value)}
           </div>

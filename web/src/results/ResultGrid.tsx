@@ -8,6 +8,7 @@ import {
   useRef,
   useState,
 } from "react";
+import { flushSync } from "react-dom";
 
 import { copyText } from "../lib/clipboard";
 import { plural } from "../lib/format";
@@ -15,7 +16,14 @@ import { Button } from "../ui";
 import { GridHeader } from "./GridHeader";
 import { GridRow } from "./GridRow";
 import { Inspector } from "./Inspector";
-import { ROW_HEIGHT, clampWidth, fitWidth, fittedWidths, rowNumberWidth } from "./metrics";
+import {
+  HEADER_HEIGHT,
+  ROW_HEIGHT,
+  clampWidth,
+  fitWidth,
+  fittedWidths,
+  rowNumberWidth,
+} from "./metrics";
 import { type Result, shortfallOf } from "./result";
 import styles from "./ResultGrid.module.css";
 import { HEADER_ROW, type Position, type Selection, boundsOf, moveCursor, only } from "./selection";
@@ -65,6 +73,17 @@ export function ResultGrid({ result, sort, onSort }: ResultGridProps) {
     setMessage("");
   }
 
+  function inspect(open: boolean) {
+    flushSync(() => setInspecting(open));
+    // The panel may have covered the cell.
+    document.getElementById(cursorId)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  function sortBy(column: number) {
+    onSort(nextSort(sort, column));
+    scroller.current?.scrollTo({ top: 0 });
+  }
+
   function resize(column: number, width: number) {
     setChosenWidths((before) => ({ ...before, [column]: clampWidth(width) }));
   }
@@ -111,8 +130,8 @@ export function ResultGrid({ result, sort, onSort }: ResultGridProps) {
     } else if (command && !shiftKey && key.toLowerCase() === "c") {
       void copy(false);
     } else if (!command && (key === "Enter" || key === " ")) {
-      if (inHeader) onSort(nextSort(sort, cursor.column));
-      else setInspecting(!inspecting);
+      if (inHeader) sortBy(cursor.column);
+      else inspect(!inspecting);
     } else if (key === "Escape" && inspecting) {
       setInspecting(false);
     } else {
@@ -137,7 +156,7 @@ export function ResultGrid({ result, sort, onSort }: ResultGridProps) {
       selectAll();
     } else {
       select(only(at));
-      onSort(nextSort(sort, at.column));
+      sortBy(at.column);
     }
   }
 
@@ -158,7 +177,7 @@ export function ResultGrid({ result, sort, onSort }: ResultGridProps) {
           aria-activedescendant={cursorId}
           aria-describedby={`${id}keys`}
           className={styles.grid}
-          style={{ "--gutter": `${gutter}px` } as CSSProperties}
+          style={{ "--gutter": `${gutter}px`, "--header": `${HEADER_HEIGHT}px` } as CSSProperties}
           onKeyDown={(event) => {
             if (press(event)) event.preventDefault();
           }}
@@ -168,7 +187,7 @@ export function ResultGrid({ result, sort, onSort }: ResultGridProps) {
           }}
           onClick={clickHeader}
           onDoubleClick={(event) => {
-            if ((positionOf(event)?.row ?? HEADER_ROW) >= 0) setInspecting(true);
+            if ((positionOf(event)?.row ?? HEADER_ROW) >= 0) inspect(true);
           }}
         >
           <div role="rowgroup" className={styles.sheet} style={view.size}>
@@ -226,7 +245,7 @@ export function ResultGrid({ result, sort, onSort }: ResultGridProps) {
           size="small"
           icon={PanelRight}
           aria-pressed={inspecting}
-          onClick={() => setInspecting(!inspecting)}
+          onClick={() => inspect(!inspecting)}
         >
           Value
         </Button>

@@ -37,6 +37,11 @@ export function fittedWidths(columns: readonly Column[], rows: readonly Row[]): 
   });
 }
 
+/** False if in doubt. Clipping a cell that needs none would slow the painting down. */
+export function fits(text: string, width: number): boolean {
+  return text.length * CHARACTER_WIDTH + PADDING < width + 1 && /^[ -~]*$/.test(text);
+}
+
 export function rowNumberWidth(rowCount: number): number {
   return Math.ceil(Math.max(2, String(rowCount).length) * CHARACTER_WIDTH + PADDING);
 }

@@ -56,12 +56,13 @@ export function useGridWindow(
   const items = across.getVirtualItems();
   const placed = useMemo(
     () =>
-      items.flatMap(({ index, start, size }): PlacedColumn[] => {
+      items.flatMap(({ index, start, size }, at): PlacedColumn[] => {
         const column = columns[index];
         if (!column) return [];
-        return [{ ...column, index, left: start, width: size, numeric: isNumeric(column) }];
+        const gap = start - (items[at - 1]?.end ?? gutter);
+        return [{ ...column, index, gap, width: size, numeric: isNumeric(column) }];
       }),
-    [items, columns],
+    [items, columns, gutter],
   );
 
   return {

@@ -48,7 +48,7 @@ export const CatalogPanel = memo(function CatalogPanel({ catalog, onInsert }: Ca
       return `Tables are searched in the first ${MAX_SEARCHED_DATABASES} databases, and open ones`;
     }
     if (data?.cutShort) return "There are more databases than can be listed";
-    return "Enter or a double click inserts a name";
+    return "Double-click or Enter inserts";
   }
 
   return (

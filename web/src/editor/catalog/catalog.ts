@@ -49,10 +49,6 @@ export class Catalog {
     return this.client.invalidateQueries();
   }
 
-  close(): void {
-    this.client.clear();
-  }
-
   #query<T>(key: string[], list: (sessionId: string, signal: AbortSignal) => Promise<Listing<T>>) {
     return queryOptions({
       queryKey: key,

@@ -4,6 +4,9 @@ import {
   closeBrackets,
   closeBracketsKeymap,
   closeCompletion,
+  currentCompletions,
+  selectedCompletionIndex,
+  setSelectedCompletion,
 } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyField, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
@@ -48,6 +51,13 @@ interface SqlEditorProps {
 const KEPT_FIELDS = { history: historyField };
 const fromOutside = Annotation.define<true>();
 
+function takeCompletion(view: EditorView): boolean {
+  if (currentCompletions(view.state).length === 0) return false;
+  view.dispatch({ effects: setSelectedCompletion(selectedCompletionIndex(view.state) ?? 0) });
+  acceptCompletion(view);
+  return true;
+}
+
 const COMMON: Extension = [
   appearance,
   lineNumbers(),
@@ -60,7 +70,7 @@ const COMMON: Extension = [
   placeholder("Write SQL here"),
   EditorView.contentAttributes.of({ "aria-label": "SQL", tabindex: "0" }),
   // Tab only takes a completion. Otherwise it moves on, so the keyboard is never trapped.
-  keymap.of([{ key: "Tab", run: acceptCompletion }]),
+  keymap.of([{ key: "Tab", run: takeCompletion }]),
   keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
 ];
 
@@ -81,6 +91,9 @@ export function SqlEditor(props: SqlEditorProps) {
       Prec.highest(keymap.of([{ key: "Mod-Enter", run: runs("current"), shift: runs("all") }])),
       autocompletion({
         icons: false,
+        // Or Enter after an alias would put a keyword in its place.
+        selectOnOpen: false,
+        interactionDelay: 0,
         override: [(context) => complete(context, namesOf(latest().catalog))],
       }),
       EditorView.updateListener.of(({ docChanged, state, transactions }) => {

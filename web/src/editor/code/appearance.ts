@@ -76,6 +76,10 @@ const theme = EditorView.theme({
     background: "var(--accent-soft)",
     color: "var(--text)",
   },
+  // What Tab takes while none is selected.
+  ".cm-tooltip-autocomplete > ul:not(:has([aria-selected])) > li:first-child": {
+    background: "var(--surface-hover)",
+  },
   ".cm-completionMatchedText": {
     color: "var(--accent)",
     fontWeight: "600",

@@ -32,7 +32,7 @@ export const Output = memo(function Output({ run, session, onGoToLine }: OutputP
         <EmptyState icon={SquareTerminal} title="Results appear here">
           <kbd>{RUN_KEYS}</kbd> runs the selection, or the statement at the cursor.
           <br />
-          <kbd>{RUN_ALL_KEYS}</kbd> runs all, and <kbd>Ctrl+Space</kbd> completes.
+          <kbd>{RUN_ALL_KEYS}</kbd> runs all. <kbd>Tab</kbd> takes a completion.
         </EmptyState>
       )}
     </section>

@@ -59,7 +59,8 @@ export interface RunOptions {
 
 function failureOf(error: unknown, sent: boolean): Failure {
   const known = error instanceof ApiError || error instanceof OperationError;
-  const doubt = sent && isUnreachable(error) ? ". The statement may still take effect" : "";
+  const outOfTouch = isUnreachable(error) || (error instanceof ApiError && error.status === 401);
+  const doubt = sent && outOfTouch ? ". The statement may still take effect" : "";
   return { message: messageOf(error) + doubt, sqlState: known ? error.sqlState : null };
 }
 
@@ -152,7 +153,7 @@ export class Run {
     this.#change({ state: "running", started: Date.now() });
     try {
       await this.#execute(sessionId);
-      this.#change({ state: "succeeded", ended: Date.now() });
+      this.#change({ state: "succeeded" });
       await this.session.note(sessionId, this.#step.sql);
       return true;
     } catch (error) {
@@ -191,9 +192,11 @@ export class Run {
       return this.#options.hasRoom();
     };
     const fetchPage = (size: number) => fetchRows(operationId, size);
+    const report = (result: Result) =>
+      this.#change(result.extent === "loading" ? { result } : { result, ended: Date.now() });
     const limits = { rows: this.#options.rowLimit, spend };
     try {
-      await watch.during(readResult(fetchPage, limits, (result) => this.#change({ result })));
+      await watch.during(readResult(fetchPage, limits, report));
     } catch (error) {
       if (isUnreachable(error)) throw error;
       // Only the status tells a cancel from a failure.

@@ -112,7 +112,8 @@ export class EngineSession {
       return await request(id);
     } catch (error) {
       if (error instanceof ApiError) await this.verify();
-      if (this.#connection?.id === id) throw error;
+      // One that was closed on purpose, as for signing out, must stay so.
+      if (this.#connection?.id === id || !this.state.get().loss) throw error;
       return request(await this.acquire());
     }
   }
@@ -184,6 +185,8 @@ export class EngineSession {
     const { signal } = connection.stop;
     const replaces = this.state.get().since > 0;
     this.#connection = connection;
+    // The Back button may bring the page back, without its sessions.
+    addEventListener("pagehide", () => void this.end("The page was left"), { signal });
     this.state.update({ status: "starting", since: Date.now(), launchLog: [], error: undefined });
     try {
       // Not aborted, since only the answer tells which session to close.

@@ -1,7 +1,7 @@
 import { ApiError, type StatementStatus, awaitStatus } from "../../api";
 
 /** How often progress and the log are brought up to date. */
-export const POLL_MILLIS = 500;
+const POLL_MILLIS = 500;
 const MAX_TRIES = 6;
 
 function pause(): Promise<void> {
@@ -56,7 +56,7 @@ export class Watch {
 }
 
 /** The gateway did not answer, or a proxy answered in its place. */
-export function isUnreachable(error: unknown): error is ApiError {
+export function isUnreachable(error: unknown): boolean {
   return error instanceof ApiError && [0, 502, 504].includes(error.status);
 }
 

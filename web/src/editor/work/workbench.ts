@@ -46,8 +46,6 @@ export class Workbench {
     const running = () => this.#runs().some((run) => run.active);
     addEventListener("storage", () => this.#reloadDrafts(), options);
     addEventListener("beforeunload", (event) => running() && event.preventDefault(), options);
-    // The Back button may bring the page back, without its sessions.
-    addEventListener("pagehide", () => void this.#endSessions("The page was left"), options);
   }
 
   /** An engine's catalog, through which its session is reached too. */
@@ -84,8 +82,7 @@ export class Workbench {
 
   async close(): Promise<void> {
     this.#listening.abort();
-    for (const catalog of this.#catalogs.values()) catalog.close();
-    await this.#endSessions();
+    await Promise.all([...this.#catalogs.values()].map(({ session }) => session.end()));
   }
 
   #runs(): Run[] {
@@ -104,10 +101,6 @@ export class Workbench {
     this.drafts.reload();
     const ids = new Set(this.drafts.state.get().drafts.map((draft) => draft.id));
     for (const draft of this.state.get().runs.keys()) if (!ids.has(draft)) this.#forget(draft);
-  }
-
-  async #endSessions(cause?: string): Promise<void> {
-    await Promise.all([...this.#catalogs.values()].map(({ session }) => session.end(cause)));
   }
 }
 
