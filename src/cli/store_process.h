@@ -24,6 +24,7 @@ class StoreProcess {
   // Where engines should look for it. Under TLS, the certificate names that host.
   [[nodiscard]] const Endpoint& advertised() const { return advertised_; }
   [[nodiscard]] std::string TokenFor(const std::string& user) const { return tokens_.For(user); }
+  [[nodiscard]] std::string OverseerToken() const { return tokens_.ForOverseer(); }
 
  private:
   void Start();

@@ -7,6 +7,7 @@
 
 #include "base/http/target.h"
 #include "base/log.h"
+#include "base/signing.h"
 #include "tables/fields.h"
 #include "tables/filter_json.h"
 #include "tables/scan.h"
@@ -63,6 +64,12 @@ Json Describe(const TablePtr& table) {
           {"rows", rows},
           {"bytes", bytes},
           {"segments", table->parts.size()}};
+}
+
+Json DescribeAll(const std::vector<TablePtr>& tables) {
+  Json list = Json::array();
+  for (const TablePtr& table : tables) list.push_back(Describe(table));
+  return {{"tables", std::move(list)}};
 }
 
 // One caller's request. Each route returns its answer, or null if it has sent one.
@@ -126,11 +133,7 @@ class Request {
             {"open_writes", staged.writes}};
   }
 
-  Json List() {
-    Json tables = Json::array();
-    for (const TablePtr& table : catalog_.List(user_)) tables.push_back(Describe(table));
-    return {{"tables", std::move(tables)}};
-  }
+  Json List() { return DescribeAll(catalog_.List(user_)); }
 
   Json Get() { return Describe(catalog_.Get(user_, subject())); }
 
@@ -307,7 +310,13 @@ void Api::Serve(http::Exchange& exchange) const {
   constexpr std::string_view kScheme = "Bearer ";
   const std::string_view given = exchange.request().Header("Authorization");
   const bool has_token = StartsWithIgnoreCase(given, kScheme);
-  const auto user = has_token ? tokens.UserOf(Trim(given.substr(kScheme.size()))) : std::nullopt;
+  const std::string_view token = has_token ? Trim(given.substr(kScheme.size())) : "";
+  if (const http::Head& head = exchange.request().head();
+      head.method == "GET" && head.target == "/v1/tables" &&
+      SecretsEqual(token, tokens.ForOverseer())) {
+    return SendJson(exchange, 200, DescribeAll(catalog.ListAll()));
+  }
+  const auto user = tokens.UserOf(token);
   if (!user) {
     const char* cause = has_token ? "The token is not one of this store's"
                                   : "A token is needed. `foxtail store token USER` prints one";

@@ -1,6 +1,7 @@
 #include "tables/catalog.h"
 
 #include <charconv>
+#include <ranges>
 
 #include "base/utf8.h"
 #include "base/uuid.h"
@@ -73,13 +74,16 @@ Catalog::Catalog(const Options& options, const Clock& clock)
   }
 }
 
-std::vector<TablePtr> Catalog::List(const std::string& user) const {
+std::vector<TablePtr> Catalog::ListAll() const {
   const std::scoped_lock lock(mutex_);
-  std::vector<TablePtr> readable;
-  for (const auto& [name, table] : tables_) {
-    if (table->Allows(user, Access::kRead)) readable.push_back(table);
-  }
-  return readable;
+  const auto all = std::views::values(tables_);
+  return {all.begin(), all.end()};
+}
+
+std::vector<TablePtr> Catalog::List(const std::string& user) const {
+  std::vector<TablePtr> tables = ListAll();
+  std::erase_if(tables, [&](const TablePtr& table) { return !table->Allows(user, Access::kRead); });
+  return tables;
 }
 
 TablePtr Catalog::Get(const std::string& user, const std::string& name, Access access) const {

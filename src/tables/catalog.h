@@ -36,6 +36,7 @@ class Catalog {
 
   [[nodiscard]] const Quota& quota() const { return quota_; }
 
+  [[nodiscard]] std::vector<TablePtr> ListAll() const;
   // Those that the user may read.
   [[nodiscard]] std::vector<TablePtr> List(const std::string& user) const;
   [[nodiscard]] TablePtr Get(const std::string& user, const std::string& name,

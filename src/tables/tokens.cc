@@ -36,6 +36,8 @@ std::string Tokens::For(std::string_view user) const {
   return ToHex(user) + '.' + Sign(secret_, user);
 }
 
+std::string Tokens::ForOverseer() const { return Sign(secret_ + " overseer", "tables"); }
+
 std::optional<std::string> Tokens::UserOf(std::string_view token) const {
   std::optional<std::string> user = FromHex(token.substr(0, token.find('.')));
   if (!user || user->empty() || FindInvalidUtf8(*user)) return std::nullopt;

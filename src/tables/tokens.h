@@ -16,6 +16,8 @@ class Tokens {
   explicit Tokens(const std::filesystem::path& folder);
 
   [[nodiscard]] std::string For(std::string_view user) const;
+  // The gateway's, for its administrators. It is no user's, and can only list every table.
+  [[nodiscard]] std::string ForOverseer() const;
   // None unless this store signed it.
   [[nodiscard]] std::optional<std::string> UserOf(std::string_view token) const;
 
