@@ -16,7 +16,7 @@ namespace {
 
 using security::Unauthenticated;
 
-constexpr std::string_view kCookie = "hive.server2.auth=";
+constexpr std::string_view kCookie = "hive.server2.auth";
 
 std::optional<std::string> FromBase64(std::string_view encoded) {
   std::string bytes = arrow::util::base64_decode(encoded);
@@ -32,21 +32,22 @@ std::optional<std::string> FromBase64(std::string_view encoded) {
   throw Error(ErrorKind::kInvalidInput, why);
 }
 
-std::string_view CookieOf(const http::Incoming& request) {
+}  // namespace
+
+std::string_view CookieOf(const http::Incoming& request, std::string_view name) {
+  const std::string prefix = fmt::format("{}=", name);
   std::string_view cookies = request.Header("Cookie");
   while (!cookies.empty()) {
     const std::size_t end = std::min(cookies.find_first_of(";,"), cookies.size());
     std::string_view cookie = Trim(cookies.substr(0, end));
     cookies.remove_prefix(std::min(end + 1, cookies.size()));
-    if (!cookie.starts_with(kCookie)) continue;
-    cookie.remove_prefix(kCookie.size());
+    if (!cookie.starts_with(prefix)) continue;
+    cookie.remove_prefix(prefix.size());
     const bool quoted = cookie.size() > 1 && cookie.front() == '"' && cookie.back() == '"';
     return quoted ? cookie.substr(1, cookie.size() - 2) : cookie;
   }
   return {};
 }
-
-}  // namespace
 
 SignedIn SignInByHeader(security::Authenticator& authenticator, const security::Origin& origin,
                         std::string_view authorization) {
@@ -120,14 +121,14 @@ std::string HttpSignIn::ByHeader(http::Exchange& exchange) const {
 std::string HttpSignIn::ByHeaderOrCookie(http::Exchange& exchange) const {
   const security::Cookies& cookies = authenticator_.cookies();
   if (!authenticator_.required() || cookies.max_age().count() == 0) return ByHeader(exchange);
-  SignedIn signed_in = SignIn(exchange, CookieOf(exchange.request()));
+  SignedIn signed_in = SignIn(exchange, CookieOf(exchange.request(), kCookie));
   // A cookie must not outlive the token that it was given for.
   if (signed_in.scheme == "basic" || signed_in.scheme == "negotiate") {
     const std::string cookie = cookies.Issue(signed_in.login, OriginOf(exchange).address,
                                              std::chrono::system_clock::now());
     exchange.AddHeader(
         "Set-Cookie",
-        fmt::format("{}{}; Max-Age={}; Path=/; HttpOnly; SameSite=Strict{}", kCookie, cookie,
+        fmt::format("{}={}; Max-Age={}; Path=/; HttpOnly; SameSite=Strict{}", kCookie, cookie,
                     cookies.max_age().count(), exchange.encrypted() ? "; Secure" : ""));
   }
   return std::move(signed_in.login);

@@ -15,6 +15,9 @@ struct SignedIn {
   std::string reply;   // For WWW-Authenticate, if the client is to check the server.
 };
 
+// Empty if the request has none of that name.
+[[nodiscard]] std::string_view CookieOf(const http::Incoming& request, std::string_view name);
+
 // By Basic, Bearer or Negotiate. `authorization` is the header's value, or empty.
 [[nodiscard]] SignedIn SignInByHeader(security::Authenticator& authenticator,
                                       const security::Origin& origin,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 import jsonschema_rs
 import yaml
@@ -17,7 +18,9 @@ DOCUMENT = yaml.safe_load(TEXT)
 HANDLES = ("sessionHandle", "operationHandle", "batchId")
 
 # Enough for each route that needs more than a handle.
-SAMPLE_PARAMETERS = {"infoType": 17, "config": "deny_ips", "table": "absent"}
+SAMPLE_PARAMETERS = {"infoType": 17, "config": "deny_ips"} | dict.fromkeys(
+    ["table", "database", "engine", "gateway", "fingerprint"], "absent"
+)
 SAMPLE_BODY = {"statement": "SELECT 1", "action": "cancel", "kyuubiInstance": "127.0.0.1:1"}
 
 
@@ -44,8 +47,19 @@ class Route(NamedTuple):
         """Which of HANDLES it takes."""
         return next((name for name in HANDLES if f"{{{name}}}" in self.path), None)
 
+    @property
+    def parameters(self) -> list[Any]:
+        shared = DOCUMENT["paths"][f"/{self.path}"].get("parameters", [])
+        return list(map(resolved, shared + self.description.get("parameters", [])))
+
     def target(self, handle: str = "") -> str:
-        return self.path.format(**dict.fromkeys(HANDLES, handle), **SAMPLE_PARAMETERS)
+        path = self.path.format(**dict.fromkeys(HANDLES, handle), **SAMPLE_PARAMETERS)
+        query = {
+            each["name"]: SAMPLE_PARAMETERS[each["name"]]
+            for each in self.parameters
+            if each["in"] == "query" and each.get("required")
+        }
+        return f"{path}?{urlencode(query)}" if query else path
 
     def call(self, rest: Rest, handle: str = "") -> Any:
         body = SAMPLE_BODY if "requestBody" in self.description else None

@@ -9,7 +9,11 @@ import pytest
 from tests.rest.document import ROUTES, SAMPLE_BODY, resolved
 from tests.support.rest import RestError
 
-WITH_BODY = [route for route in ROUTES if "requestBody" in route.description]
+WITH_BODY = [
+    route
+    for route in ROUTES
+    if "requestBody" in route.description and route.path != "console/login"
+]
 SAMPLES = {"string": "x", "integer": 1, "boolean": True, "array": [], "object": {}}
 NOT_OBJECTS = [
     b"{",

@@ -13,9 +13,15 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from tests.rest.document import DOCUMENT, ROUTES, SOURCES, TEXT, resolved
+from tests.rest.document import DOCUMENT, ROUTES, SOURCES, TEXT
 
 EXAMPLES = 15
+# These need a real statement, file, gateway, table, engine or name.
+BEYOND_CHANCE = [
+    *("executeStatement", "submitBatch", "reassignBatches", "dropStoreTable", "signInToConsole"),
+    *("inspectEngine", "stopEngine", "tailEngineLog", "inspectStoreTable", "endStoreTable"),
+    "forgetHistory",
+]
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -53,7 +59,7 @@ def test_it_is_valid_and_is_what_the_server_serves(alice, schema):
 
 
 def test_it_has_the_routes_of_the_servers_tables_and_no_others():
-    source = "".join(file.read_text() for file in SOURCES.glob("*.cc"))
+    source = "".join(file.read_text() for file in SOURCES.rglob("*.cc"))
     served = re.findall(r'\{"([A-Z]+ [\w./*]+)",', source)
     assert sorted(re.sub(r"{\w+}", "*", str(route)) for route in ROUTES) == sorted(served)
 
@@ -68,9 +74,7 @@ def test_each_path_takes_the_methods_that_it_lists(alice):
 
 
 def takes_more_than_a_handle(route):
-    shared = DOCUMENT["paths"][f"/{route.path}"].get("parameters", [])
-    parameters = map(resolved, shared + route.description.get("parameters", []))
-    return "requestBody" in route.description or any(each["in"] == "query" for each in parameters)
+    return "requestBody" in route.description or "query" in [p["in"] for p in route.parameters]
 
 
 def generate(schema, route, mode, handle, count, check):
@@ -116,9 +120,7 @@ def test_generated_requests_get_the_answers_that_it_describes(schema, connection
 
     count = EXAMPLES if takes_more_than_a_handle(route) else 3
     generate(schema, route, GenerationMode.POSITIVE, handles(route), count, check)
-    # These need a real statement, file, gateway or table.
-    beyond_chance = ("executeStatement", "submitBatch", "reassignBatches", "dropStoreTable")
-    assert 200 in statuses or route.description["operationId"] in beyond_chance
+    assert 200 in statuses or route.description["operationId"] in BEYOND_CHANCE
 
 
 @pytest.mark.parametrize("route", list(filter(takes_more_than_a_handle, ROUTES)), ids=str)
@@ -126,7 +128,7 @@ def test_requests_that_it_rules_out_are_refused(schema, connection, handles, rou
     handle = handles(route)
 
     def check(case):
-        assume("" not in (case.query or {}).values())  # Which counts as absent.
+        assume(all(value not in ("", {}) for value in (case.query or {}).values()))  # As if absent.
         if handle:
             case.path_parameters[route.handle] = handle
         case.call_and_validate(session=connection, checks=[*CHECKS, checks.negative_data_rejection])

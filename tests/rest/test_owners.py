@@ -10,6 +10,14 @@ from tests.support.rest import RestError
 
 OWNED = [route for route in ROUTES if route.handle and not route.path.startswith("admin/")]
 INTERACTIVE = [route for route in OWNED if route.handle != "batchId"]
+# The rest of the console's are the editor's.
+OVERSEEN = (
+    "inspectSession",
+    "endSession",
+    "inspectOperation",
+    "cancelOperation",
+    "tailOperationLog",
+)
 
 
 def assert_like_an_unknown_one(rest, route, handle):
@@ -26,7 +34,8 @@ def test_a_session_is_unknown_to_others_and_stays_as_it_was(alice, session, rout
     operation = alice.execute(session, "SELECT 1")
     handle = session if route.handle == "sessionHandle" else operation
     before = alice.get(f"sessions/{session}/operations")
-    for other in ("bob", "Alice", None, "ada"):
+    administrator = [] if route.description["operationId"] in OVERSEEN else ["ada"]
+    for other in ("bob", "Alice", None, *administrator):
         assert_like_an_unknown_one(alice.acting_as(other), route, handle)
     assert alice.get(f"sessions/{session}/operations") == before
     assert alice.rows(operation) == [(1,)]

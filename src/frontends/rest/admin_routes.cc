@@ -101,13 +101,7 @@ struct EngineFilter {
         !(share_level.empty() || share_level.starts_with(key.share_level))) {
       return false;
     }
-    if (user.empty()) return true;
-    Settings at_its_level = api.settings();
-    at_its_level[engines::kShareLevel.key()] = key.share_level;
-    std::vector<std::string> groups;
-    if (key.share_level == "GROUP") groups = api.gateway.authority().groups().Of(user);
-    const engines::EngineKey own = engines::CandidateKeys(user, at_its_level, groups).front();
-    return own.share_level == key.share_level && own.owner == key.owner;
+    return user.empty() || WouldServe(api, key, user);
   }
 
   std::string type;
@@ -233,19 +227,11 @@ Json Refresh(Api& api, Request& request) {
 
 // ---- The table store, which checks the owner
 
-Json AskStore(Api& api, Request& request, const std::string& target) {
-  constexpr Duration kPatience{30'000};
-  constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
-  const engines::StoreAccess store = api.store_access(request.caller().login);
-  if (store.address.empty())
-    throw Error(ErrorKind::kInvalidState, "This gateway runs no table store");
-  const bool drops = request.exchange().request().head().method == "DELETE";
-  http::Call call(Endpoint::Parse(store.address),
-                  {drops ? "DELETE" : "GET", target, {{"Authorization", "Bearer " + store.token}}},
-                  kPatience, {}, api.trust);
-  if (call.response().head().status != 200) request.event().outcome = "failed";
-  request.exchange().Send(call.response().head().status, "application/json",
-                          call.response().ReadAll(kMaxBytes));
+Json PassToStore(Api& api, Request& request, const std::string& target) {
+  const StoreAnswer answer = AskStore(api, api.store_access(request.caller().login),
+                                      request.exchange().request().head().method, target);
+  if (answer.status != 200) request.event().outcome = "failed";
+  request.exchange().Send(answer.status, "application/json", answer.body);
   return nullptr;
 }
 
@@ -258,15 +244,37 @@ constexpr Route kRoutes[] = {
     {"DELETE admin/engine", DeleteEngines},
     {"GET admin/server", ListServers},
     {"POST admin/refresh/*", Refresh},
-    {"GET tables", [](Api& api, Request& request) { return AskStore(api, request, "/v1/tables"); }},
+    {"GET tables",
+     [](Api& api, Request& request) { return PassToStore(api, request, "/v1/tables"); }},
     {"DELETE tables/*",
      [](Api& api, Request& request) {
-       return AskStore(api, request, "/v1/tables/" + http::Escape(request.subject()));
+       return PassToStore(api, request, "/v1/tables/" + http::Escape(request.subject()));
      }},
 };
 
 }  // namespace
 
 std::span<const Route> AdminRoutes() { return kRoutes; }
+
+bool WouldServe(Api& api, const engines::EngineKey& key, const std::string& user) {
+  Settings at_its_level = api.settings();
+  at_its_level[engines::kShareLevel.key()] = key.share_level;
+  std::vector<std::string> groups;
+  if (key.share_level == "GROUP") groups = api.gateway.authority().groups().Of(user);
+  const engines::EngineKey own = engines::CandidateKeys(user, at_its_level, groups).front();
+  return own.share_level == key.share_level && own.owner == key.owner;
+}
+
+StoreAnswer AskStore(const Api& api, const engines::StoreAccess& store, const std::string& method,
+                     const std::string& target) {
+  constexpr Duration kPatience{30'000};
+  constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
+  if (store.address.empty())
+    throw Error(ErrorKind::kInvalidState, "This gateway runs no table store");
+  http::Call call(Endpoint::Parse(store.address),
+                  {method, target, {{"Authorization", "Bearer " + store.token}}}, kPatience, {},
+                  api.trust);
+  return {call.response().head().status, call.response().ReadAll(kMaxBytes)};
+}
 
 }  // namespace foxtail::frontends::rest

@@ -1,5 +1,7 @@
 #include "frontends/rest/audit.h"
 
+#include "frontends/rest/console/cookie.h"
+
 namespace foxtail::frontends::rest {
 namespace {
 
@@ -18,8 +20,11 @@ std::string_view KindOf(Request& request) {
 bool IsUnrecordedRefusal(const Request& request, const std::exception& failure) {
   if (const auto* refusal = dynamic_cast<const Refusal*>(&failure)) return refusal->status() == 403;
   const ErrorKind kind = Error::From(failure).kind();
-  const bool is_gateways = request.path()[2] == "sessions" || request.path()[2] == "operations";
-  return kind == ErrorKind::kInvalidHandle || (kind == ErrorKind::kDenied && !is_gateways);
+  const std::vector<std::string>& path = request.path();
+  // The authenticator records a sign-in, and the gateway what it refuses.
+  const std::string& area = path[2] == "console" ? path[3] : path[2];
+  const bool is_recorded = area == "login" || area == "sessions" || area == "operations";
+  return kind == ErrorKind::kInvalidHandle || (kind == ErrorKind::kDenied && !is_recorded);
 }
 
 }  // namespace
@@ -33,7 +38,8 @@ void Audit(security::AuditLog& log, Request& request, const std::exception* fail
     event.kind = "request";
   }
   const http::Head& head = request.exchange().request().head();
-  event.frontend = "rest";
+  event.frontend =
+      console::IsFromConsole(request.exchange().request()) ? console::kFrontend : "rest";
   event.address = request.caller().address;
   event.login = request.caller().login;
   event.text = head.method + ' ' + head.target + (event.text.empty() ? "" : ' ' + event.text);

@@ -9,10 +9,15 @@
 #include "base/sockets.h"
 #include "base/version.h"
 #include "frontends/rest/audit.h"
+#include "frontends/rest/console/routes.h"
+#include "frontends/rest/console/settings.h"
+#include "frontends/rest/console/site.h"
 #include "frontends/rest/routes.h"
 #include "frontends/rest/settings.h"
 #include "frontends/sign_in.h"
 #include "gateway/settings.h"
+#include "monitoring/monitor.h"
+#include "monitoring/settings.h"
 
 namespace foxtail::frontends::rest {
 namespace {
@@ -49,6 +54,15 @@ void SendJson(http::Exchange& exchange, int status, const Json& body, http::Head
                 headers);
 }
 
+void SendWrongMethod(http::Exchange& exchange, const std::string& methods) {
+  SendJson(exchange, 405, {{"message", "This route takes " + methods}}, {{"Allow", methods}});
+}
+
+void SendHealth(http::Exchange& exchange, const monitoring::Health& health) {
+  if (health.ok()) return SendJson(exchange, 200, {{"status", "ok"}});
+  SendJson(exchange, 503, {{"status", "unavailable"}, {"reasons", health.reasons}});
+}
+
 struct KnownRoute {
   std::string method;
   std::vector<std::string> path;
@@ -70,11 +84,17 @@ struct KnownRoute {
   }
 };
 
-std::vector<KnownRoute> AllRoutes() {
+std::vector<KnownRoute> AllRoutes(bool with_console) {
+  std::vector<std::span<const Route>> tables = {kGeneralRoutes, SessionRoutes(), OperationRoutes(),
+                                                BatchRoutes(), AdminRoutes()};
+  if (with_console) {
+    tables.insert(tables.end(),
+                  {console::LoginRoutes(), console::ClusterRoutes(), console::EngineRoutes(),
+                   console::SessionRoutes(), console::OperationRoutes(), console::CatalogRoutes(),
+                   console::RecordRoutes(), console::TableRoutes()});
+  }
   std::vector<KnownRoute> all;
-  for (const std::span<const Route> routes :
-       {std::span<const Route>(kGeneralRoutes), SessionRoutes(), OperationRoutes(), BatchRoutes(),
-        AdminRoutes()}) {
+  for (const std::span<const Route> routes : tables) {
     for (const Route& route : routes) {
       const std::vector<std::string> words = SplitList(route.pattern, ' ');
       all.push_back({words[0], SplitList("api/v1/" + words[1], '/'), route.serve});
@@ -89,7 +109,8 @@ class Frontend::Parts {
  public:
   Parts(FileDescriptor listener, Surroundings surroundings)
       : api_{std::move(surroundings)},
-        administrators_(kAdministrators.Get(api_.settings())),
+        has_console_(console::kEnabled.Get(api_.settings())),
+        site_(api_.settings()),
         sign_in_(api_.authenticator, api_.settings(), "rest"),
         server_(
             std::move(listener),
@@ -130,7 +151,11 @@ class Frontend::Parts {
     if (head.method == "HEAD" && head.target == "/api/v1/ping") {
       return exchange.Send(200, "text/plain", "pong");
     }
-    const Caller caller = CallerOf(exchange);
+    const std::string_view path = std::string_view(head.target).substr(0, head.target.find('?'));
+    if (ServeBesideApi(exchange, path)) return;
+    const Caller caller = has_console_ && path == console::kLoginPath
+                              ? Caller{.address = sign_in_.OriginOf(exchange).address}
+                              : CallerOf(exchange);
     http::Target target = http::Target::Parse(head.target);
     const KnownRoute* first = nullptr;
     std::set<std::string> allowed;
@@ -145,8 +170,33 @@ class Frontend::Parts {
       allowed.insert(route.method);
     }
     if (allowed.empty()) throw Refusal(404, "There is no route " + Printable(head.target));
-    const std::string methods = fmt::format("{}", fmt::join(allowed, ", "));
-    SendJson(exchange, 405, {{"message", "This route takes " + methods}}, {{"Allow", methods}});
+    SendWrongMethod(exchange, fmt::format("{}", fmt::join(allowed, ", ")));
+  }
+
+  // The console's files, the probes and the metrics. False if `path` is none of them.
+  bool ServeBesideApi(http::Exchange& exchange, std::string_view path) const {
+    const bool is_sites = has_console_ && console::Site::Has(path);
+    if (!is_sites && path != "/healthz" && path != "/readyz" && path != "/metrics") return false;
+    const std::string& method = exchange.request().head().method;
+    if (method != "GET" && method != "HEAD") {
+      SendWrongMethod(exchange, "GET, HEAD");
+    } else if (is_sites) {
+      site_.Serve(exchange, path);
+    } else if (path == "/metrics") {
+      SendMetrics(exchange);
+    } else {
+      SendHealth(exchange, path == "/healthz" ? api_.monitor.Liveness() : api_.monitor.Readiness());
+    }
+    return true;
+  }
+
+  void SendMetrics(http::Exchange& exchange) const {
+    if (!monitoring::kEnabled.Get(api_.settings())) {
+      throw Refusal(404, fmt::format("Metrics are off ({})", monitoring::kEnabled.key()));
+    }
+    if (monitoring::kNeedsLogin.Get(api_.settings())) std::ignore = CallerOf(exchange);
+    exchange.Send(200, monitoring::Monitor::kContentType, api_.monitor.Exposition(),
+                  {{"Cache-Control", "no-store"}});
   }
 
   void Answer(const KnownRoute& route, Request& request) {
@@ -182,18 +232,22 @@ class Frontend::Parts {
       if (!api_.authenticator.required()) throw;
       api_.authenticator.Refuse(sign_in_.OriginOf(exchange), "PEER", error.what());
     }
-    if (!caller) caller = {sign_in_.ByHeader(exchange), sign_in_.OriginOf(exchange).address};
-    // A directory's user may happen to have the name of the gateway's account.
-    caller->is_administrator =
-        std::ranges::count(administrators_, caller->login) > 0 ||
-        (!api_.authenticator.required() && caller->login == api_.system_user);
+    if (!caller) {
+      const std::string address = sign_in_.OriginOf(exchange).address;
+      const bool by_cookie = has_console_ && console::IsFromConsole(exchange.request());
+      caller = {by_cookie ? api_.cookie.Check(exchange, {console::kFrontend, address})
+                          : sign_in_.ByHeader(exchange),
+                address};
+    }
+    caller->is_administrator = api_.IsAdministrator(caller->login);
     return *caller;
   }
 
   Api api_;
-  const std::vector<std::string> administrators_;
+  const bool has_console_;
+  const console::Site site_;
   const HttpSignIn sign_in_;
-  const std::vector<KnownRoute> routes_ = AllRoutes();
+  const std::vector<KnownRoute> routes_ = AllRoutes(has_console_);
   http::Server server_;
 };
 

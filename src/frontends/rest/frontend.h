@@ -4,12 +4,17 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/file_descriptor.h"
 #include "base/settings/configuration.h"
 #include "batches/service.h"
 #include "gateway/gateway.h"
 #include "security/authenticator.h"
+
+namespace foxtail::monitoring {
+class Monitor;
+}  // namespace foxtail::monitoring
 
 namespace foxtail::frontends::rest {
 
@@ -25,13 +30,18 @@ struct Surroundings {
   std::function<void(Configuration&)> read_settings;  // As at start-up, into a new configuration.
   std::filesystem::path scratch;                      // For uploads as they arrive.
   std::string system_user;
+  const monitoring::Monitor& monitor;
+  std::vector<std::string> engine_types;  // That it can launch.
+  std::filesystem::path engine_logs;
+  std::string store_overseer_token;  // As in tables::Tokens.
 };
 
 // On `default_host`, unless the settings name another. Throws Error.
 [[nodiscard]] FileDescriptor Listen(const Settings& settings, const std::string& default_host);
 
-// Serves Kyuubi's REST API, as openapi.yaml describes it, until it is destroyed. Close the
-// gateway's sessions first, or that waits for requests that wait for them.
+// Serves the REST API, as openapi.yaml describes it, the web console, the metrics and the probes,
+// until it is destroyed. Close the gateway's sessions first, or that waits for requests that wait
+// for them.
 class Frontend {
  public:
   Frontend(FileDescriptor listener, Surroundings surroundings);

@@ -12,7 +12,7 @@ info:
     A handle or a batch that is another user's gets the same 404 as an unknown one. A batch is also
     a session with one operation, and all three have its id.
 servers: [{url: /api/v1}]
-security: [{}, {name: []}, {token: []}, {kerberos: []}]
+security: [{}, {name: []}, {token: []}, {kerberos: []}, {console: []}]
 
 paths:
   /ping:
@@ -435,6 +435,264 @@ paths:
         '200': {description: An empty object, content: {application/json: {schema: {type: object}}}}
         default: *error
 
+  # ---- The web console's. A user sees and ends their own things, and an administrator anyone's.
+  # Looking does not count as use.
+
+  /console/login:
+    get:
+      operationId: getConsoleLogin
+      summary: The ways to sign in, and whose the cookie is. It needs no credentials
+      responses: &login {'200': {$ref: '#/components/responses/LoginState'}, default: *error}
+    post:
+      operationId: signInToConsole
+      summary: Gives the cookie. For kerberos, it challenges a request that has no ticket
+      parameters:
+        - &fromConsole {name: X-Foxtail-Console, in: header, required: true, schema: {const: '1'}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [mechanism]
+              properties:
+                mechanism: &mechanism {type: string, enum: [name, password, token, kerberos]}
+                user: *text
+                password: *text
+                token: *text
+      responses: *login
+    delete:
+      operationId: signOutOfConsole
+      summary: Has the browser forget the cookie
+      parameters: [*fromConsole]
+      responses: *empty
+  /console/overview:
+    get:
+      operationId: getOverview
+      summary: Counts of what the caller may see, and the recent load of all users
+      responses: {'200': {$ref: '#/components/responses/Overview'}, default: *error}
+  /console/engines:
+    get:
+      operationId: pageEngines
+      summary: The engines that would serve the caller, by name
+      parameters:
+        - &from
+          name: from
+          in: query
+          description: With size, at most 10,000.
+          schema: {type: integer, minimum: 0, maximum: 10000, default: 0}
+        - &size
+          name: size
+          in: query
+          schema: {type: integer, minimum: 0, maximum: 1000, default: 100}
+        - &search {name: text, in: query, description: 'A part, in any case.', schema: *string}
+        - {name: type, in: query, schema: *string}
+        - name: state
+          in: query
+          schema: &engineState {type: string, enum: [starting, running, draining]}
+        - name: order
+          in: query
+          description: Highest first, as in every list.
+          schema: {type: string, enum: [sessions]}
+      responses: {'200': {$ref: '#/components/responses/EnginePage'}, default: *error}
+  /console/engines/{engine}:
+    parameters: [&engine {name: engine, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: inspectEngine
+      summary: Describes an engine
+      responses: {'200': {$ref: '#/components/responses/ConsoleEngine'}, default: *error}
+    delete:
+      operationId: stopEngine
+      summary: Retires an engine, or with kill stops it at once. A shared one needs an administrator
+      parameters: [{name: kill, in: query, schema: *flag}]
+      responses: *empty
+  /console/engines/{engine}/log:
+    parameters: [*engine]
+    get:
+      operationId: tailEngineLog
+      summary: The next lines, or without a position the last. Also of an engine that has ended
+      parameters:
+        - &position {name: from, in: query, description: An earlier answer's next., schema: *count}
+      responses: &lines {'200': {$ref: '#/components/responses/LogChunk'}, default: *error}
+  /console/sessions:
+    get:
+      operationId: pageSessions
+      summary: Open sessions, newest first
+      parameters:
+        - *from
+        - *size
+        - *search
+        - &user {name: user, in: query, schema: *string}
+        - &inEngine {name: engine, in: query, description: An engine's id., schema: *string}
+        - name: state
+          in: query
+          schema: &sessionState {type: string, enum: [starting, active, idle, failed]}
+        - {name: order, in: query, schema: {type: string, enum: [idle, operations]}}
+      responses: {'200': {$ref: '#/components/responses/SessionPage'}, default: *error}
+    post:
+      operationId: openEditorSession
+      summary: Opens a session with the console's idle timeout, and does not wait for its engine
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {configs: {$ref: '#/components/schemas/GivenSettings'}}
+      responses: {'200': {$ref: '#/components/responses/EditorSession'}, default: *error}
+  /console/sessions/{sessionHandle}:
+    parameters: [*session]
+    get:
+      operationId: inspectSession
+      summary: Describes a session
+      responses: &detail {'200': {$ref: '#/components/responses/SessionDetail'}, default: *error}
+    delete: {operationId: endSession, summary: Closes a session, responses: *empty}
+  /console/operations:
+    get:
+      operationId: pageOperations
+      summary: Operations that are running, and then those that ended lately, each newest first
+      parameters:
+        - *from
+        - *size
+        - *search
+        - *user
+        - *inEngine
+        - {name: session, in: query, description: A session's id., schema: *string}
+        - name: outcome
+          in: query
+          schema: &outcome
+            {type: string, enum: [running, succeeded, failed, cancelled, timed_out]}
+        - name: kind
+          in: query
+          schema: &kind {type: string, enum: [launch, statement, listing, relayed]}
+        - {name: order, in: query, schema: {type: string, enum: [time, rows, memory, bytesRead]}}
+      responses: {'200': {$ref: '#/components/responses/OperationPage'}, default: *error}
+  /console/operations/{operationHandle}:
+    parameters: [*operation]
+    get:
+      operationId: inspectOperation
+      summary: Describes an operation, with its progress and its plan
+      responses: {'200': {$ref: '#/components/responses/OperationDetail'}, default: *error}
+  /console/operations/{operationHandle}/cancel:
+    parameters: [*operation]
+    post:
+      operationId: cancelOperation
+      summary: Cancels an operation, unless it has ended
+      responses: *empty
+  /console/operations/{operationHandle}/log:
+    parameters: [*operation]
+    get:
+      operationId: tailOperationLog
+      summary: The next lines, which its own client will still get
+      parameters: [*position]
+      responses: *lines
+  /console/batches:
+    get:
+      operationId: pageBatches
+      summary: Batches, newest first
+      parameters:
+        - *from
+        - *size
+        - *user
+        - {name: name, in: query, description: The whole name., schema: *string}
+        - {name: type, in: query, schema: {$ref: '#/components/schemas/BatchType'}}
+        - {name: state, in: query, schema: {$ref: '#/components/schemas/BatchState'}}
+      responses: {'200': {$ref: '#/components/responses/BatchPage'}, default: *error}
+  /console/gateways:
+    get:
+      operationId: pageGateways
+      summary: For administrators, every gateway that the database knows
+      responses: {'200': {$ref: '#/components/responses/GatewayPage'}, default: *error}
+  /console/tables:
+    get:
+      operationId: pageStoreTables
+      summary: The tables that the caller may read, in the stores of all gateways, by name
+      parameters:
+        - *from
+        - *size
+        - *search
+        - {name: order, in: query, schema: {type: string, enum: [rows, bytes]}}
+      responses: {'200': {$ref: '#/components/responses/TablePage'}, default: *error}
+  /console/gateways/{gateway}/tables/{table}:
+    parameters:
+      - {name: gateway, in: path, required: true, description: Its id., schema: *string}
+      - {name: table, in: path, required: true, schema: &name {type: string, minLength: 1}}
+    get:
+      operationId: inspectStoreTable
+      summary: Describes a table, with its columns
+      responses: {'200': {$ref: '#/components/responses/TableDetail'}, default: *error}
+    delete: {operationId: endStoreTable, summary: Drops a table, responses: *empty}
+  /console/history:
+    get:
+      operationId: pageHistory
+      summary: What statements have cost, by fingerprint and user
+      parameters:
+        - *from
+        - *size
+        - *search
+        - *user
+        - {name: heavy, in: query, description: Only what will be moved., schema: *flag}
+        - name: order
+          in: query
+          schema: {type: string, enum: [lastRun, runs, time, memory, bytesRead], default: lastRun}
+      responses: {'200': {$ref: '#/components/responses/HistoryPage'}, default: *error}
+  /console/history/{fingerprint}:
+    delete:
+      operationId: forgetHistory
+      summary: For administrators. The statement's next run is taken for its first
+      parameters: [{name: fingerprint, in: path, required: true, schema: *name}]
+      responses: *empty
+
+  # ---- The console's editor. These are for the client that opened the session, and count as use.
+
+  /console/sessions/{sessionHandle}/keepalive:
+    parameters: [*session]
+    post: {operationId: keepSessionAlive, summary: Describes the session, responses: *detail}
+  /console/sessions/{sessionHandle}/databases:
+    parameters: [*session]
+    get:
+      operationId: browseDatabases
+      summary: The databases of a catalog. Here and below, names are not patterns
+      parameters:
+        - &catalog {name: catalog, in: query, description: Else the current one., schema: *string}
+      responses: {'200': {$ref: '#/components/responses/DatabaseListing'}, default: *error}
+  /console/sessions/{sessionHandle}/tables:
+    parameters: [*session]
+    get:
+      operationId: browseTables
+      summary: The tables and views of a database
+      parameters: [*catalog, &database {name: database, in: query, required: true, schema: *name}]
+      responses: {'200': {$ref: '#/components/responses/TableListing'}, default: *error}
+  /console/sessions/{sessionHandle}/columns:
+    parameters: [*session]
+    get:
+      operationId: browseColumns
+      summary: The columns of a table
+      parameters: [*catalog, *database, {name: table, in: query, required: true, schema: *name}]
+      responses: {'200': {$ref: '#/components/responses/ColumnListing'}, default: *error}
+  /console/sessions/{sessionHandle}/functions:
+    parameters: [*session]
+    get:
+      operationId: browseFunctions
+      summary: The engine's functions
+      responses: {'200': {$ref: '#/components/responses/FunctionListing'}, default: *error}
+  /console/operations/{operationHandle}/status:
+    parameters: [*operation]
+    get:
+      operationId: awaitStatus
+      summary: Its state, progress and log, once it has stopped running or the wait is over
+      parameters:
+        - {name: waitMillis, in: query, description: 'Above 30,000 counts as that.', schema: *count}
+        - {name: logFrom, in: query, schema: *count}
+      responses: {'200': {$ref: '#/components/responses/StatementStatus'}, default: *error}
+  /console/operations/{operationHandle}/rows:
+    parameters: [*operation]
+    post:
+      operationId: fetchTextRows
+      summary: The next rows, with every value as text
+      parameters:
+        - {name: size, in: query, schema: {type: integer, format: int64, minimum: 1, default: 1000}}
+      responses: {'200': {$ref: '#/components/responses/TextRows'}, default: *error}
+
 components:
   securitySchemes:
     name:
@@ -443,6 +701,11 @@ components:
       description: On a gateway without authentication it only names the caller, who is otherwise anonymous.
     token: {type: http, scheme: bearer, bearerFormat: JWT}
     kerberos: {type: http, scheme: negotiate}
+    console:
+      type: apiKey
+      in: cookie
+      name: foxtail_console
+      description: Taken only, and instead of all else, with the header X-Foxtail-Console.
 
   parameters:
     sessionHandle:
@@ -662,6 +925,194 @@ components:
         {name: *string, owner: *string, readers: *strings, writers: *strings, version: *count,
          snapshot: *string, rows: *count, bytes: *count, segments: *count}
 
+    # ---- The console's
+
+    Failure:
+      type: [object, 'null']
+      required: [message, sqlState]
+      properties:
+        message: *string
+        sqlState: *text
+    EngineProgress:
+      type: [object, 'null']
+      required: [fraction, stages]
+      properties:
+        fraction: {type: number, minimum: 0, maximum: 1}
+        stages:
+          type: array
+          items:
+            type: object
+            required: [id, tasks, completedTasks]
+            properties:
+              id: *count
+              tasks: *count
+              completedTasks: *count
+    LogChunk:
+      type: object
+      required: [lines, next, more]
+      properties:
+        lines: *strings
+        next: *count
+        more: {type: boolean, description: There is more to read at once.}
+    TypedColumn:
+      type: object
+      required: [name, type]
+      properties:
+        name: *string
+        type: *string
+    Cost:
+      type: object
+      required: [millis, peakMemoryBytes, bytesRead]
+      properties:
+        millis: *count
+        peakMemoryBytes: *count
+        bytesRead: *count
+    ConsoleEngine:
+      type: object
+      required: [id, name, type, shareLevel, owner, subdomain, state, product, version, instance,
+                 url, sessions, gateway, manageable]
+      properties:
+        id: *uuid
+        name: *string
+        type: *string
+        shareLevel: *string
+        owner: *string
+        subdomain: *string
+        state: *engineState
+        product: *text
+        version: *text
+        instance: *text
+        url: *text
+        sessions: *count
+        gateway: *instance
+        manageable: {type: boolean, description: The caller may stop it.}
+    ConsoleSession:
+      type: object
+      required: [id, name, user, login, address, frontend, state, error, engineId, engineName,
+                 engineUrl, opened, idleMillis, runningOperations, totalOperations, gateway]
+      properties:
+        id: *uuid
+        name: *string
+        user: *string
+        login: *string
+        address: *string
+        frontend: *string
+        state: *sessionState
+        error: *text
+        engineId: *text
+        engineName: *text
+        engineUrl: *text
+        opened: *count
+        idleMillis: *count
+        runningOperations: *count
+        totalOperations: *count
+        gateway: *instance
+    ConsoleOperation:
+      type: object
+      required: [id, sessionId, kind, user, login, address, frontend, statement, outcome, error,
+                 started, ended, engineMillis, rows, peakMemoryBytes, bytesRead, outOfMemory,
+                 engineDied, engineId, engineName, engineUrl, whyMoved, gateway]
+      properties:
+        id: *uuid
+        sessionId: *uuid
+        kind: *kind
+        user: *string
+        login: *string
+        address: *string
+        frontend: *string
+        statement: *string
+        outcome: *outcome
+        error: {$ref: '#/components/schemas/Failure'}
+        started: *count
+        ended: &maybeCount {type: [integer, 'null'], minimum: 0}
+        engineMillis: *count
+        rows: *count
+        peakMemoryBytes: *count
+        bytesRead: *count
+        outOfMemory: *flag
+        engineDied: *flag
+        engineId: *text
+        engineName: *text
+        engineUrl: *text
+        whyMoved: *text
+        gateway: *instance
+    ConsoleGateway:
+      type: object
+      required: [id, instance, thrift, version, started, state, self, load]
+      properties:
+        id: *uuid
+        instance: *instance
+        thrift: *string
+        version: *string
+        started: *count
+        state: {type: string, enum: [running, stopped, lost]}
+        self: *flag
+        load:
+          type: [object, 'null']
+          required: [sessions, runningOperations, engines, draining]
+          properties:
+            sessions: *count
+            runningOperations: *count
+            engines: *count
+            draining: *flag
+    ConsoleTable:
+      type: object
+      required: [name, owner, readers, writers, version, rows, bytes, segments, gateway, gatewayId,
+                 manageable]
+      properties:
+        name: *string
+        owner: *string
+        readers: *strings
+        writers: *strings
+        version: *count
+        rows: *count
+        bytes: *count
+        segments: *count
+        gateway: *instance
+        gatewayId: *uuid
+        manageable: {type: boolean, description: The caller may drop it.}
+    HistoryRecord:
+      type: object
+      required: [fingerprint, user, engineType, statement, lastOutcome, runs, failures, movedRuns,
+                 totalMillis, lastRun, whyHeavy, last, highest]
+      properties:
+        fingerprint: *string
+        user: *string
+        engineType: *string
+        statement: *string
+        lastOutcome: *string
+        runs: *count
+        failures: *count
+        movedRuns: *count
+        totalMillis: *count
+        lastRun: *count
+        whyHeavy: *text
+        last: {$ref: '#/components/schemas/Cost'}
+        highest: {$ref: '#/components/schemas/Cost'}
+    Plan:
+      type: [object, 'null']
+      required: [nodes, cutShort]
+      properties:
+        nodes:
+          type: array
+          items:
+            type: object
+            required: [parent, name, detail, mode, reasons]
+            properties:
+              parent: *maybeCount
+              name: *string
+              detail: *string
+              mode: {type: string, enum: [native, dispatched, fallen_back, plain]}
+              reasons: *strings
+        cutShort: *flag
+    Page:
+      type: object
+      required: [items, total, unreachable]
+      properties:
+        total: {type: integer, minimum: 0, description: On all pages.}
+        unreachable: &unreachable
+          {type: array, items: *instance, description: Gateways that did not answer.}
+
   responses:
     Done: {description: No body}
     Error:
@@ -857,3 +1308,262 @@ components:
             type: object
             required: [tables]
             properties: {tables: {type: array, items: {$ref: '#/components/schemas/Table'}}}
+
+    # ---- The console's
+
+    EnginePage:
+      description: The page
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Page'
+            properties:
+              items: {type: array, items: {$ref: '#/components/schemas/ConsoleEngine'}}
+    SessionPage:
+      description: The page
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Page'
+            properties:
+              items: {type: array, items: {$ref: '#/components/schemas/ConsoleSession'}}
+    OperationPage:
+      description: The page
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Page'
+            properties:
+              items: {type: array, items: {$ref: '#/components/schemas/ConsoleOperation'}}
+    BatchPage:
+      description: The page
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Page'
+            properties:
+              items: {type: array, items: {$ref: '#/components/schemas/Batch'}}
+    GatewayPage:
+      description: The page
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Page'
+            properties:
+              items: {type: array, items: {$ref: '#/components/schemas/ConsoleGateway'}}
+    TablePage:
+      description: The page
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Page'
+            properties:
+              items: {type: array, items: {$ref: '#/components/schemas/ConsoleTable'}}
+    HistoryPage:
+      description: The page
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Page'
+            properties:
+              items: {type: array, items: {$ref: '#/components/schemas/HistoryRecord'}}
+    ConsoleEngine:
+      description: The engine
+      content: {application/json: {schema: {$ref: '#/components/schemas/ConsoleEngine'}}}
+    LogChunk:
+      description: The lines, redacted
+      content: {application/json: {schema: {$ref: '#/components/schemas/LogChunk'}}}
+    LoginState:
+      description: The account is null while nobody is signed in
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [mechanisms, account]
+            properties:
+              mechanisms: {type: array, items: *mechanism}
+              account:
+                type: [object, 'null']
+                required: [login, version, defaultEngine, administrator, gateway, engineTypes]
+                properties:
+                  login: *string
+                  version: *string
+                  defaultEngine: *string
+                  administrator: *flag
+                  gateway: *instance
+                  engineTypes: *strings
+    Overview:
+      description: Each list of the series has a value for each time
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [figures, gateways, series, unreachable]
+            properties:
+              figures:
+                type: object
+                required: [sessions, runningOperations, engines, startingEngines, queuedBatches,
+                           runningBatches]
+                properties:
+                  sessions: *count
+                  runningOperations: *count
+                  engines: *count
+                  startingEngines: *count
+                  queuedBatches: *count
+                  runningBatches: *count
+              gateways: *count
+              series:
+                type: object
+                required: [stepMillis, times, sessions, runningOperations, engines, queuedBatches,
+                           statementsPerSecond, failuresPerSecond, latencyP50Millis,
+                           latencyP95Millis]
+                properties:
+                  stepMillis: *count
+                  times: {type: array, items: *count}
+                  sessions: &points {type: array, items: {type: [number, 'null']}}
+                  runningOperations: *points
+                  engines: *points
+                  queuedBatches: *points
+                  statementsPerSecond: *points
+                  failuresPerSecond: *points
+                  latencyP50Millis: *points
+                  latencyP95Millis: *points
+              unreachable: *unreachable
+    SessionDetail:
+      description: The session
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/ConsoleSession'
+            type: object
+            required: [settings]
+            properties:
+              settings: *conf
+    OperationDetail:
+      description: The operation
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/ConsoleOperation'
+            type: object
+            required: [progress, plan]
+            properties:
+              progress: {$ref: '#/components/schemas/EngineProgress'}
+              plan: {$ref: '#/components/schemas/Plan'}
+    TableDetail:
+      description: The table
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/ConsoleTable'
+            type: object
+            required: [columns]
+            properties:
+              columns: &columns {type: array, items: {$ref: '#/components/schemas/TypedColumn'}}
+    EditorSession:
+      description: The session, and the operation that waits for its engine
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, launchId, idleTimeoutMillis]
+            properties:
+              id: *uuid
+              launchId: *uuid
+              idleTimeoutMillis: *count
+    StatementStatus:
+      description: It is finished once its first rows are ready
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [state, error, progress, modifiedRows, whyMoved, log]
+            properties:
+              state: {type: string, enum: [running, finished, failed, cancelled, timed_out, closed]}
+              error: {$ref: '#/components/schemas/Failure'}
+              progress: {$ref: '#/components/schemas/EngineProgress'}
+              modifiedRows: *maybeCount
+              whyMoved: *text
+              log: {$ref: '#/components/schemas/LogChunk'}
+    TextRows:
+      description: Binary values are 0x and hexadecimal digits
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [columns, rows, firstRow, more]
+            properties:
+              columns: *columns
+              rows: {type: array, items: {type: array, items: *text}}
+              firstRow: *count
+              more: *flag
+    DatabaseListing:
+      description: At most 10,000
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [items, cutShort]
+            properties:
+              items:
+                type: array
+                items:
+                  type: object
+                  required: [catalog, name]
+                  properties:
+                    catalog: *string
+                    name: *string
+              cutShort: *flag
+    TableListing:
+      description: At most 10,000
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [items, cutShort]
+            properties:
+              items:
+                type: array
+                items:
+                  type: object
+                  required: [name, comment, view]
+                  properties:
+                    name: *string
+                    comment: *string
+                    view: *flag
+              cutShort: *flag
+    ColumnListing:
+      description: At most 10,000
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [items, cutShort]
+            properties:
+              items:
+                type: array
+                items:
+                  type: object
+                  required: [name, type, comment]
+                  properties:
+                    name: *string
+                    type: *string
+                    comment: *string
+              cutShort: *flag
+    FunctionListing:
+      description: At most 10,000
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [items, cutShort]
+            properties:
+              items:
+                type: array
+                items:
+                  type: object
+                  required: [name, description]
+                  properties:
+                    name: *string
+                    description: *string
+              cutShort: *flag

@@ -14,14 +14,6 @@ gateway::FoundOperation Own(Api& api, const Request& request, const Uuid& id) {
                                    OwnerCheck(request));
 }
 
-// A fetch moves the operation's position, which would cost its own client rows.
-gateway::OperationPtr ToFetchFrom(Api& api, const Request& request, const Uuid& id) {
-  if (BatchBehind(api, request, id)) throw Error(ErrorKind::kInvalidState, "A batch has no rows");
-  const auto [session, operation] = Own(api, request, id);
-  if (session->known_by_id()) return operation;
-  throw Error(ErrorKind::kDenied, "Only the client that started this operation can fetch from it");
-}
-
 std::pair<Orientation, std::int64_t> PageWanted(const Api& api, const Request& request) {
   constexpr std::string_view kNames[] = {"FETCH_NEXT", "FETCH_PRIOR", "FETCH_FIRST"};
   const std::string given = request.Query("fetchorientation");
@@ -61,7 +53,7 @@ Json Act(Api& api, Request& request) {
 Json Columns(Api& api, Request& request) {
   const Uuid id = request.Id(kHandle);
   if (ForwardToHolder(api, request, id)) return nullptr;
-  return ColumnsOf(*ToFetchFrom(api, request, id)->AwaitSchema());
+  return ColumnsOf(*OperationToFetchFrom(api, request, id)->AwaitSchema());
 }
 
 Json Log(Api& api, Request& request) {
@@ -76,7 +68,8 @@ Json Log(Api& api, Request& request) {
         orientation == Orientation::kNext ? batches::LogReader::kNext : batches::LogReader::kRewind,
         count);
   }
-  const auto lines = LinesOf(ToFetchFrom(api, request, id)->log().Fetch(orientation, count));
+  const auto lines =
+      LinesOf(OperationToFetchFrom(api, request, id)->log().Fetch(orientation, count));
   return {{"logRowSet", lines}, {"rowCount", lines.size()}};
 }
 
@@ -84,7 +77,7 @@ Json Rows(Api& api, Request& request) {
   const Uuid id = request.Id(kHandle);
   const auto [orientation, count] = PageWanted(api, request);
   if (ForwardToHolder(api, request, id)) return nullptr;
-  const gateway::OperationPtr operation = ToFetchFrom(api, request, id);
+  const gateway::OperationPtr operation = OperationToFetchFrom(api, request, id);
   const gateway::Page page = operation->Fetch(orientation, count);
   std::string rows;
   try {
@@ -108,5 +101,12 @@ constexpr Route kRoutes[] = {
 }  // namespace
 
 std::span<const Route> OperationRoutes() { return kRoutes; }
+
+gateway::OperationPtr OperationToFetchFrom(Api& api, const Request& request, const Uuid& id) {
+  if (BatchBehind(api, request, id)) throw Error(ErrorKind::kInvalidState, "A batch has no rows");
+  const auto [session, operation] = Own(api, request, id);
+  if (session->known_by_id()) return operation;
+  throw Error(ErrorKind::kDenied, "Only the client that started this operation can fetch from it");
+}
 
 }  // namespace foxtail::frontends::rest

@@ -2,14 +2,23 @@
 
 namespace foxtail::frontends::rest {
 
-bool ForwardToHolder(Api& api, Request& request, const Uuid& handle) {
-  const auto peer = request.caller().through_peer ? std::nullopt : api.peers.HolderOf(handle);
-  if (!peer) return false;
-  const Peers::Answer answer = api.peers.Ask(*peer, request);
+bool Api::IsAdministrator(const std::string& login) const {
+  // A directory's user may happen to have the name of the gateway's account.
+  return std::ranges::count(administrators, login) > 0 ||
+         (!authenticator.required() && login == system_user);
+}
+
+void Relay(Request& request, const Peers::Answer& answer) {
   if (answer.status == 0) throw Error(ErrorKind::kUnavailable, answer.body);
   if (answer.status != 200) request.event().outcome = "failed";
   request.exchange().Send(answer.status, "application/json", answer.body,
                           {{"Cache-Control", "no-store"}});
+}
+
+bool ForwardToHolder(Api& api, Request& request, const Uuid& handle) {
+  const auto peer = request.caller().through_peer ? std::nullopt : api.peers.HolderOf(handle);
+  if (!peer) return false;
+  Relay(request, api.peers.Ask(*peer, request));
   return true;
 }
 

@@ -8,14 +8,18 @@
 #include <string_view>
 
 #include "base/tls/context.h"
+#include "frontends/rest/console/cookie.h"
 #include "frontends/rest/frontend.h"
 #include "frontends/rest/peers.h"
 #include "frontends/rest/request.h"
+#include "frontends/rest/settings.h"
 
 namespace foxtail::frontends::rest {
 
 struct Api : Surroundings {
   const std::shared_ptr<const tls::Trust> trust = tls::Trust::From(configuration.gateway());
+  const std::vector<std::string> administrators = kAdministrators.Get(configuration.gateway());
+  const console::LoginCookie cookie{authenticator, configuration.gateway(), membership.secret()};
   Peers peers{membership, trust};
   std::stop_source stopping;
   std::atomic<std::int64_t> arriving_bytes{0};  // Of uploads.
@@ -23,6 +27,7 @@ struct Api : Surroundings {
 
   [[nodiscard]] const Settings& settings() const { return configuration.gateway(); }
   [[nodiscard]] const std::string& instance() const { return membership.self().instance; }
+  [[nodiscard]] bool IsAdministrator(const std::string& login) const;
 };
 
 struct Route {
@@ -42,6 +47,9 @@ struct Route {
 
 // ---- What several kinds of route share
 
+// Sends a peer's answer as this gateway's own. Throws kUnavailable if it gave none.
+void Relay(Request& request, const Peers::Answer& answer);
+
 // If another gateway has the session or the operation, sends that one's answer and returns true.
 [[nodiscard]] bool ForwardToHolder(Api& api, Request& request, const Uuid& handle);
 
@@ -55,6 +63,27 @@ struct Route {
 // operation, and all three have its id; if `handle` is this gateway's own, it is none.
 [[nodiscard]] std::optional<batches::Batch> BatchBehind(Api& api, const Request& request,
                                                         const Uuid& handle);
+
+// From a body with `configs`.
+[[nodiscard]] gateway::SessionRequest SessionRequestOf(Request& request, std::string frontend);
+
+// The caller's session that the first subject names, if it was opened through this API. Null if
+// another gateway has answered.
+[[nodiscard]] gateway::SessionPtr SessionToWorkIn(Api& api, Request& request);
+// An operation of such a session. A fetch moves its position, which would cost another client rows.
+[[nodiscard]] gateway::OperationPtr OperationToFetchFrom(Api& api, const Request& request,
+                                                         const Uuid& id);
+
+// Whether an engine is the user's own, or a shared one that the user's sessions could get.
+[[nodiscard]] bool WouldServe(Api& api, const engines::EngineKey& key, const std::string& user);
+
+struct StoreAnswer {
+  int status = 0;
+  std::string body;
+};
+// Throws if this gateway runs no table store, or that does not answer.
+[[nodiscard]] StoreAnswer AskStore(const Api& api, const engines::StoreAccess& store,
+                                   const std::string& method, const std::string& target);
 
 // With the same ends as DELETE batches/ID and GET batches/ID/localLog.
 Json CancelBatch(Api& api, const batches::Batch& batch);

@@ -22,30 +22,8 @@ gateway::SessionView ViewOf(Api& api, const Request& request, const Uuid& id) {
   return views.empty() ? gateway::SessionView{std::move(session)} : std::move(views.front());
 }
 
-// Null if another gateway has answered.
-gateway::SessionPtr ForWork(Api& api, Request& request) {
-  const Uuid id = request.Id(kHandle);
-  if (ForwardToHolder(api, request, id)) return nullptr;
-  if (BatchBehind(api, request, id)) {
-    throw Error(ErrorKind::kInvalidState, "A batch's session takes no other operation");
-  }
-  gateway::SessionPtr session = Own(api, request, id);
-  if (session->known_by_id()) return session;
-  throw Refusal(403, "Only the client that opened this session can work in it");
-}
-
 Json Open(Api& api, Request& request) {
-  gateway::SessionRequest opening{.login = request.caller().login,
-                                  .address = request.caller().address,
-                                  .settings = request.BodyFields().TextMap("configs"),
-                                  .client = {.knows_only_ids = true, .frontend = "rest"}};
-  const auto take = [&](const char* key) {
-    const auto entry = opening.settings.extract(key);
-    return entry ? entry.mapped() : "";
-  };
-  opening.catalog = take("use:catalog");
-  opening.database = take("use:database");
-  const auto [session, launch] = api.gateway.OpenSession(opening);
+  const auto [session, launch] = api.gateway.OpenSession(SessionRequestOf(request, "rest"));
   try {
     gateway::AwaitLaunch(*launch);
   } catch (const Error&) {
@@ -115,7 +93,7 @@ Json Info(Api& api, Request& request) {
                                                             {"35", "MAX_TABLE_NAME_LEN"},
                                                             {"47", "USER_NAME"},
                                                             {"10006", "ODBC_KEYWORDS"}};
-  const gateway::SessionPtr session = ForWork(api, request);
+  const gateway::SessionPtr session = SessionToWorkIn(api, request);
   if (!session) return nullptr;
   const auto type = kNames.find(request.subject(1));
   if (type == kNames.end()) {
@@ -149,7 +127,7 @@ Json HandleOf(Api& api, gateway::Operation& operation, bool wait) {
 }
 
 Json Execute(Api& api, Request& request) {
-  const gateway::SessionPtr session = ForWork(api, request);
+  const gateway::SessionPtr session = SessionToWorkIn(api, request);
   if (!session) return nullptr;
   const Fields fields = request.BodyFields();
   const bool wait = !fields.Flag("runAsync");
@@ -181,7 +159,7 @@ void CheckUnusedFields(Kind kind, const Fields& fields) {
 
 template <Kind Which>
 Json ReadCatalog(Api& api, Request& request) {
-  const gateway::SessionPtr session = ForWork(api, request);
+  const gateway::SessionPtr session = SessionToWorkIn(api, request);
   if (!session) return nullptr;
   const Fields fields = request.BodyFields();
   CheckUnusedFields(Which, fields);
@@ -221,5 +199,31 @@ constexpr Route kRoutes[] = {
 }  // namespace
 
 std::span<const Route> SessionRoutes() { return kRoutes; }
+
+gateway::SessionRequest SessionRequestOf(Request& request, std::string frontend) {
+  gateway::SessionRequest opening{
+      .login = request.caller().login,
+      .address = request.caller().address,
+      .settings = request.BodyFields().TextMap("configs"),
+      .client = {.knows_only_ids = true, .frontend = std::move(frontend)}};
+  const auto take = [&](const char* key) {
+    const auto entry = opening.settings.extract(key);
+    return entry ? entry.mapped() : "";
+  };
+  opening.catalog = take("use:catalog");
+  opening.database = take("use:database");
+  return opening;
+}
+
+gateway::SessionPtr SessionToWorkIn(Api& api, Request& request) {
+  const Uuid id = request.Id(kHandle);
+  if (ForwardToHolder(api, request, id)) return nullptr;
+  if (BatchBehind(api, request, id)) {
+    throw Error(ErrorKind::kInvalidState, "A batch's session takes no other operation");
+  }
+  gateway::SessionPtr session = Own(api, request, id);
+  if (session->known_by_id()) return session;
+  throw Refusal(403, "Only the client that opened this session can work in it");
+}
 
 }  // namespace foxtail::frontends::rest

@@ -14,8 +14,6 @@ using gateway::OperationState;
 
 std::int64_t Now() { return EpochMillis(std::chrono::system_clock::now()); }
 
-Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 // Java's client reads an event's exception as a Throwable.
 Json AsThrowable(const Json& message) {
   return message.get_ref<const std::string&>().empty() ? Json() : Json{{"message", message}};
@@ -23,16 +21,6 @@ Json AsThrowable(const Json& message) {
 
 std::string FailureOf(const batches::Batch& batch) {
   return batch.state == "ERROR" ? security::Redacted(batch.app_diagnostic) : "";
-}
-
-Json ClientsSettings(const gateway::SessionSettings& settings) {
-  Json shown = Json::object();
-  for (const auto& [key, value] : *settings.values()) {
-    const auto original = settings.defaults().find(key);
-    if (original != settings.defaults().end() && original->second == value) continue;
-    shown[key] = LooksSecret(key, value) ? gateway::kRedacted : value;
-  }
-  return shown;
 }
 
 const char* NameOf(OperationState state) {
@@ -63,6 +51,18 @@ Json ProgressOf(gateway::Operation& operation, const gateway::OperationStatus& s
 }
 
 }  // namespace
+
+Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json ClientsSettings(const gateway::SessionSettings& settings) {
+  Json shown = Json::object();
+  for (const auto& [key, value] : *settings.values()) {
+    const auto original = settings.defaults().find(key);
+    if (original != settings.defaults().end() && original->second == value) continue;
+    shown[key] = LooksSecret(key, value) ? gateway::kRedacted : value;
+  }
+  return shown;
+}
 
 Json BatchData(const batches::Batch& batch) {
   return {{"id", batch.id},

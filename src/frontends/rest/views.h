@@ -9,6 +9,11 @@
 // Batches, sessions and operations as Kyuubi's objects. `instance` is this gateway's.
 namespace foxtail::frontends::rest {
 
+// Null for an empty one.
+[[nodiscard]] Json OrNull(const std::string& text);
+// Those that differ from its defaults, with secrets redacted.
+[[nodiscard]] Json ClientsSettings(const gateway::SessionSettings& settings);
+
 [[nodiscard]] Json BatchData(const batches::Batch& batch);
 
 // Secrets among the settings are redacted.

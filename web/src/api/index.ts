@@ -1,0 +1,5 @@
+export * from "./editor";
+export { ApiError, onSignedOut } from "./http";
+export * from "./login";
+export * from "./pages";
+export type * from "./types";
