@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from tests.spark.scenarios import first_answer
+from tests.spark.scenarios import first_answer, latest_operation
 from tests.support.spark import IN_MEMORY
 from tests.support.thrift_client import HiveError
 
@@ -56,6 +56,8 @@ def test_a_driver_that_runs_out_of_memory(start_spark_gateway):
         {"SPARK.DRIVER.MEMORY": "480m"},
         "SELECT length(repeat('x', 600000000))",
     )
+    operation = latest_operation(gateway, "SELECT length(")
+    assert (operation["outOfMemory"], operation["engineDied"]) == (True, True)
     assert first_answer(gateway) == [(1,)]
 
 

@@ -2,10 +2,12 @@
 #include <arrow/io/memory.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/record_batch.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/error_testing.h"
 #include "engines/spark/log_causes.h"
+#include "engines/spark/notes.h"
 #include "engines/spark/result_batch.h"
 #include "engines/spark/statement_text.h"
 
@@ -38,6 +40,44 @@ TEST(LogCauses, ALaunchGivesItsErrorsAndARunningEngineOnlyWhyItEnded) {
   EXPECT_THAT(
       EndingCause(log + "Terminating due to java.lang.OutOfMemoryError: Java heap space\n"),
       ::testing::EndsWith("(spark.driver.memory): java.lang.OutOfMemoryError: Java heap space"));
+  EXPECT_TRUE(BlamesMemory(EndingCause(log + "java.lang.OutOfMemoryError: Metaspace\n")));
+  EXPECT_FALSE(BlamesMemory(EndingCause(log + "Application has been killed\n")));
+}
+
+TEST(Report, APlanIsHeldToItsLimitsWhateverTheEngineSends) {
+  const std::string node = fmt::format(
+      R"({{"parent":3,"name":"Sort","detail":"{}","mode":"fallen_back","reasons":["why"]}})",
+      std::string(Plan::kMaxDetailBytes + 1, 'x'));
+  std::string nodes = node;
+  for (std::size_t i = 0; i < Plan::kMaxNodes; ++i) nodes += "," + node;
+  const Report report = Report::Parse(fmt::format(R"({{"memory":7,"read":-1,"plan":[{}]}})", nodes))
+                            .value_or(Report());
+  EXPECT_EQ(report.usage.peak_memory_bytes, 7);
+  EXPECT_EQ(report.usage.bytes_read, 0);
+  ASSERT_NE(report.plan, nullptr);
+  EXPECT_TRUE(report.plan->cut_short);
+  ASSERT_EQ(report.plan->nodes.size(), Plan::kMaxNodes);
+  EXPECT_EQ(report.plan->nodes[3].parent, -1);
+  const PlanNode& child = report.plan->nodes[4];
+  EXPECT_EQ(child.parent, 3);
+  EXPECT_EQ(child.detail.size(), Plan::kMaxDetailBytes);
+  EXPECT_EQ(child.mode, PlanMode::kFallenBack);
+  EXPECT_THAT(child.reasons, ::testing::ElementsAre("why"));
+}
+
+TEST(Report, AMalformedOneIsIgnored) {
+  for (const char* text : {"", "[]", R"({"memory":"much","read":0})",
+                           R"({"memory":0,"read":0,"plan":[{"parent":0}]})"}) {
+    EXPECT_FALSE(Report::Parse(text).has_value()) << text;
+  }
+}
+
+TEST(StatementText, WhatSparkWouldRunAsItAnalysesIsNotSafeToAnalyse) {
+  for (const char* sql :
+       {"EXECUTE IMMEDIATE 'DROP TABLE t'", "BEGIN DROP TABLE t; END", "CALL p()"}) {
+    EXPECT_FALSE(StatementText(sql).safe_to_analyze) << sql;
+    EXPECT_FALSE(StatementText(sql).returns_no_rows) << sql;
+  }
 }
 
 TEST(StatementText, InDoubtAStatementMayWrite) {

@@ -42,18 +42,6 @@ std::int64_t TenthsDone(const StageProgress& stage) {
   return 10 * stage.completed_tasks / std::max<std::int64_t>(stage.tasks, 1);
 }
 
-std::vector<std::string> TablesIn(const google::protobuf::UnknownFieldSet& fields) {
-  std::vector<std::string> tables;
-  for (int i = 0; i < fields.field_count(); ++i) {
-    const google::protobuf::UnknownField& field = fields.field(i);
-    if (field.number() == kTablesField &&
-        field.type() == google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED) {
-      tables.emplace_back(field.length_delimited());
-    }
-  }
-  return tables;
-}
-
 }  // namespace
 
 Execution::Execution(std::shared_ptr<Link> link, const SessionKey& session,
@@ -89,9 +77,37 @@ std::optional<std::string> Execution::Read(const std::stop_token& stop) {
   }
 }
 
+std::optional<std::string> Execution::ReadOrExplain(Call& call) {
+  try {
+    return Read(call.stop_token());
+  } catch (const Error& error) {
+    if (report_.engine_ending) link_->ThrowEnding(call.stop_token());
+    if (error.kind() == ErrorKind::kUnavailable && link_->RanOutOfMemory()) {
+      report_.usage.out_of_memory = true;
+      call.NoteUsage(report_.usage);
+    }
+    throw;
+  }
+}
+
+void Execution::TakeNotes(const google::protobuf::UnknownFieldSet& fields, Call& call) {
+  std::vector<std::string> tables;
+  for (int i = 0; i < fields.field_count(); ++i) {
+    const google::protobuf::UnknownField& field = fields.field(i);
+    if (field.type() != google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED) continue;
+    if (field.number() == kTablesField) tables.emplace_back(field.length_delimited());
+    if (field.number() != kReportField) continue;
+    if (auto report = Report::Parse(field.length_delimited())) {
+      report_ = std::move(*report);
+      report_.Tell(call);
+    }
+  }
+  if (!tables.empty()) call.NoteTables(tables);
+}
+
 BatchPtr Execution::NextBatch(Call& call) {
   while (!ended_) {
-    const auto message = Read(call.stop_token());
+    const auto message = ReadOrExplain(call);
     wire::ExecutePlanResponse reply;
     if (!message) {
       ended_ = true;
@@ -101,14 +117,15 @@ BatchPtr Execution::NextBatch(Call& call) {
       at_last_batch_ = !answer_.empty();  // A statement's only answer announces that.
       return ReadResultBatch(std::move(*reply.mutable_arrow_batch()->mutable_data()));
     } else if (reply.has_execution_progress()) {
-      Report(ToProgress(reply.execution_progress()), call);
+      NoteProgress(ToProgress(reply.execution_progress()), call);
     } else if (reply.has_extension()) {
       answer_ = reply.extension().value();
     } else if (reply.has_result_complete()) {
       complete_ = true;
-      Report(Completed(progress_->latest.value_or(Progress())), call);  // Only we write to it.
+      NoteProgress(Completed(progress_->latest.value_or(Progress())),
+                   call);  // Only we write to it.
     } else if (!reply.unknown_fields().empty()) {
-      call.NoteTables(TablesIn(reply.unknown_fields()));
+      TakeNotes(reply.unknown_fields(), call);
     }
   }
   if (!complete_)
@@ -122,7 +139,7 @@ std::string Execution::Finish(Call& call) {
   return std::move(answer_);
 }
 
-void Execution::Report(const Progress& progress, Call& call) {
+void Execution::NoteProgress(const Progress& progress, Call& call) {
   if (progress.stages.empty()) return;
   std::unique_lock lock(progress_->mutex);
   const Progress earlier = std::exchange(progress_->latest, progress).value_or(Progress());

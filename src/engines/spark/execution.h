@@ -8,12 +8,13 @@
 
 #include "engines/engine.h"
 #include "engines/spark/link.h"
+#include "engines/spark/notes.h"
+
+namespace google::protobuf {
+class UnknownFieldSet;
+}  // namespace google::protobuf
 
 namespace foxtail::engines::spark {
-
-// A reply that the engine adds to those of an execution has nothing but this field, once for each
-// table or path that the plan names.
-inline constexpr int kTablesField = 9001;
 
 // Spark Connect's name for a session.
 struct SessionKey {
@@ -25,8 +26,8 @@ struct SessionKey {
 // For one thread at a time. Failures throw Error.
 class Execution {
  public:
-  // `command` is JSON. From here on, `call` is told of its progress. Spark does not say
-  // whether an interrupted write had committed, so `interrupt` makes it throw kUnavailable.
+  // `command` is JSON. From here on, `call` is told of its progress, usage and plan. Spark does not
+  // say whether an interrupted write had committed, so `interrupt` makes it throw kUnavailable.
   Execution(std::shared_ptr<Link> link, const SessionKey& session, const std::string& command,
             Call& call, std::stop_token interrupt = {});
 
@@ -45,13 +46,16 @@ class Execution {
   };
 
   [[nodiscard]] std::optional<std::string> Read(const std::stop_token& stop);
-  void Report(const Progress& progress, Call& call);
+  [[nodiscard]] std::optional<std::string> ReadOrExplain(Call& call);
+  void TakeNotes(const google::protobuf::UnknownFieldSet& fields, Call& call);
+  void NoteProgress(const Progress& progress, Call& call);
 
   std::shared_ptr<Link> link_;
   std::stop_token interrupt_;
   std::unique_ptr<protocols::GrpcCall> stream_;
   std::shared_ptr<SharedProgress> progress_ = std::make_shared<SharedProgress>();
   std::string answer_;
+  Report report_;  // The latest.
   bool at_last_batch_ = false;
   bool complete_ = false;
   bool ended_ = false;

@@ -86,7 +86,9 @@ std::optional<Account> Impersonation::CommonAccount() const {
   if (name != kUsersOwn) return name.empty() ? std::nullopt : std::optional(Account(name));
   throw Error(ErrorKind::kDenied,
               fmt::format("With {}={}, Spark cannot use the built-in metastore, or an engine that "
-                          "users share",
+                          "users share. Name a metastore in spark.hadoop.hive.metastore.uris or "
+                          "set spark.sql.catalogImplementation=in-memory, at the USER or "
+                          "CONNECTION share level",
                           kEngineAccount.key(), kUsersOwn));
 }
 
@@ -124,6 +126,10 @@ std::optional<Account> Impersonation::Apply(const Launch& launch, Command& comma
   }
   command = account->Running(std::move(command));
   return account;
+}
+
+void Impersonation::CheckAgain(const Launch& launch) const {
+  if (const std::optional<Account> account = AccountOf(launch)) CheckSecretsAreHidden(*account);
 }
 
 void Impersonation::TellHadoop(const Launch& launch, Command& command,

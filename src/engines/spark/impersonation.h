@@ -33,6 +33,9 @@ class Impersonation {
   std::optional<cluster::Account> Apply(const Launch& launch, Command& command,
                                         const std::stop_token& stop);
 
+  // Throws if the account of a Spark that is running already could now read a secret.
+  void CheckAgain(const Launch& launch) const;
+
   // Keeps the delegation tokens of an engine that was launched for `user` fresh.
   void Follow(const std::string& user, const std::shared_ptr<Engine>& engine);
 

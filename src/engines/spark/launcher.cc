@@ -220,6 +220,7 @@ class SparkLauncher final : public Launcher {
     if (driver != nullptr && driver->AwaitExit({})) refuse("it has ended");
     if (record.registration.empty()) refuse("its launch was not finished");
     if (key.exclusive()) refuse("its connection is gone");
+    facilities_.impersonation().CheckAgain({.user = key.owner, .is_shared = !key.personal()});
     const bool shares_metastore = !record.setup.ends_with('\n');
     const std::string uri =
         shares_metastore

@@ -90,13 +90,29 @@ void Link::ThrowFailure(const protocols::GrpcStatus& status, const std::stop_tok
                   : error;
   }
   std::unique_lock lock(mutex_);
-  ended_.wait_for(lock, stop, 2 * kTimeToExit, [this] { return ending_.has_value(); });
-  throw Error(ErrorKind::kUnavailable,
-              fmt::format("The Spark engine {}. Its log is {}",
-                          ending_.value_or("failed: " + status.message),
-                          options_.log_file.empty() ? "with the gateway that started it"
-                                                    : options_.log_file.string()));
+  AwaitEnding(lock, stop);
+  throw Unavailable(ending_.value_or("failed: " + status.message));
 }
+
+void Link::ThrowEnding(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  AwaitEnding(lock, stop);
+  if (!ending_) ending_ = "is shutting down";
+  throw Unavailable(*ending_);
+}
+
+void Link::AwaitEnding(std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
+  ended_.wait_for(lock, stop, 2 * kTimeToExit, [this] { return ending_.has_value(); });
+}
+
+Error Link::Unavailable(const std::string& ending) const {
+  return {ErrorKind::kUnavailable,
+          fmt::format("The Spark engine {}. Its log is {}", ending,
+                      options_.log_file.empty() ? "with the gateway that started it"
+                                                : options_.log_file.string())};
+}
+
+bool Link::RanOutOfMemory() { return BlamesMemory(Ending().value_or("")); }
 
 std::optional<std::string> Link::Ending() {
   const std::scoped_lock lock(mutex_);

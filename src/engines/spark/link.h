@@ -54,6 +54,11 @@ class Link {
                                                 const std::stop_token& stop);
 
   [[nodiscard]] std::optional<std::string> Ending();
+  // Whether it has ended, and for that reason.
+  [[nodiscard]] bool RanOutOfMemory();
+  // For an engine that has said that it is shutting down. Waits a few seconds to learn why, and
+  // throws kUnavailable; Ending() has a value by then.
+  [[noreturn]] void ThrowEnding(const std::stop_token& stop);
   // Throws Error unless it answers within a few seconds.
   void Ping() const;
   // A call with no reply, which must end within those seconds too.
@@ -65,6 +70,8 @@ class Link {
 
  private:
   void Watch();
+  void AwaitEnding(std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
+  [[nodiscard]] Error Unavailable(const std::string& ending) const;
   [[noreturn]] void ThrowFailure(const protocols::GrpcStatus& status, const std::stop_token& stop);
 
   const Options options_;

@@ -53,4 +53,8 @@ std::string EndingCause(std::string_view log) {
   return "";
 }
 
+bool BlamesMemory(std::string_view text) {
+  return Holds(text, {"java.lang.OutOfMemoryError", "There is insufficient memory"});
+}
+
 }  // namespace foxtail::engines::spark

@@ -13,4 +13,7 @@ namespace foxtail::engines::spark {
 // might be about another user's statement.
 [[nodiscard]] std::string EndingCause(std::string_view log);
 
+// Whether `text` holds an EndingCause() that is want of memory.
+[[nodiscard]] bool BlamesMemory(std::string_view text);
+
 }  // namespace foxtail::engines::spark

@@ -15,6 +15,7 @@
 #include "base/uuid.h"
 #include "engines/spark/client_policy.h"
 #include "engines/spark/execution.h"
+#include "engines/spark/parameters.h"
 #include "engines/spark/settings.h"
 #include "engines/spark/statement_text.h"
 
@@ -53,6 +54,10 @@ json SparkOptions(const Settings& options) {
   json object = json::object();
   for (const auto& [key, value] : options) object[SparkKey(key)] = value;
   return object;
+}
+
+json RequestAbout(const Statement& statement, const char* action) {
+  return {{"do", action}, {"sql", statement.sql}, {"options", SparkOptions(statement.options)}};
 }
 
 // Those that the client has set, as opposed to the administrator.
@@ -142,18 +147,21 @@ class SparkSession final : public EngineSession {
     Decode(opening_reply_, call);
   }
 
-  Result Execute(const std::string& sql, const Settings& options, Call& call) override {
+  Result Execute(const Statement& statement, Call& call) override {
     // Most clients never see the log of a launch, so the first statement repeats its warnings.
     if (!executed_.exchange(true)) Decode(opening_reply_, call);
     SendRules(call.stop_token());
-    const StatementText text(sql);
+    const StatementText text(statement.sql);
     if (hive_layout_ && text.described && text.describes_bare_query) {
       throw TableNotFound(
           "[TABLE_OR_VIEW_NOT_FOUND] That is no table; to describe a query, write DESCRIBE QUERY",
           *text.described);
     }
-    const std::string command =
-        Encode({{"do", "sql"}, {"sql", sql}, {"options", SparkOptions(options)}});
+    json request = RequestAbout(statement, "sql");
+    if (statement.parameters && statement.parameters->num_columns() > 0) {
+      request["parameters"] = arrow::util::base64_encode(EncodeParameters(*statement.parameters));
+    }
+    const std::string command = Encode(request);
     const std::stop_token interrupt = text.may_write ? call.BeginWrite() : std::stop_token();
     auto execution = std::make_unique<Execution>(link_, key_, command, call, interrupt);
     try {
@@ -164,6 +172,42 @@ class SparkSession final : public EngineSession {
       throw;
     }
   }
+
+  Signature Prepare(const Statement& statement, Call& call) override {
+    SendRules(call.stop_token());
+    const StatementText text(statement.sql);
+    json request = RequestAbout(statement, "prepare");
+    request["analyze"] = text.safe_to_analyze;
+    Execution execution(link_, key_, Encode(request), call);
+    BatchPtr sample = execution.NextBatch(call);  // It has no rows.
+    if (sample && hive_layout_ && text.lists_tables && sample->num_columns() > 1) {
+      sample = NamesOnly(sample);
+    }
+    const std::size_t count = Decode(execution.Finish(call), call).at("parameters");
+    arrow::FieldVector parameters;
+    for (std::size_t i = 1; i <= std::min(count, statement.sql.size()); ++i) {
+      parameters.push_back(arrow::field(std::to_string(i), arrow::null()));
+    }
+    Signature signature{.parameters = arrow::schema(std::move(parameters))};
+    if (sample) signature.columns = sample->schema();
+    if (text.returns_no_rows) signature.columns = TextSchema({});
+    return signature;
+  }
+
+  SessionState State(Call& call) override {
+    const json state = Ask({{"do", "state"}}, call);
+    const auto options = state.at("options").get<std::map<std::string, std::string>>();
+    SessionState result{.catalog = state.at("catalog"),
+                        .database = state.at("database"),
+                        .options = {options.begin(), options.end()},
+                        .tie = state.at("tie")};
+    for (const json& name : state.at("names")) {
+      result.temporary_names.push_back(ToLower(name.get<std::string>()));
+    }
+    return result;
+  }
+
+  void ForgetTables(Call& call) override { Ask({{"do", "forget"}}, call); }
 
   void SetOption(const std::string& key, const std::optional<std::string>& value,
                  Call& call) override {

@@ -29,13 +29,18 @@ StatementText::StatementText(std::string_view sql) {
     described = Trim(after_first);
     describes_bare_query = StartsQuery(next);
   }
+  safe_to_analyze =
+      StartsQuery(first) || IsOneOf(first, {"TABLE", "SHOW", "DESC", "DESCRIBE", "EXPLAIN"});
+  returns_no_rows =
+      IsOneOf(first, {"ADD",     "ALTER",  "ANALYZE", "CACHE",    "CLEAR",   "COMMENT", "CREATE",
+                      "DECLARE", "DELETE", "DROP",    "INSERT",   "LOAD",    "MERGE",   "MSCK",
+                      "REFRESH", "REPAIR", "REPLACE", "TRUNCATE", "UNCACHE", "UPDATE",  "USE"});
   if (IsOneOf(first, {"WITH", "FROM"})) {
     while (next && !IsOneOf(next, {"INSERT", "MERGE", "UPDATE", "DELETE"}))
       next = lexer.NextSignificant();
     may_write = next.has_value();
   } else {
-    may_write =
-        !StartsQuery(first) && !IsOneOf(first, {"TABLE", "SHOW", "DESC", "DESCRIBE", "EXPLAIN"});
+    may_write = !safe_to_analyze;
   }
 }
 

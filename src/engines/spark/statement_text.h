@@ -11,7 +11,9 @@ struct StatementText {
   explicit StatementText(std::string_view sql);
 
   bool may_write = true;
-  bool lists_tables = false;             // SHOW TABLES or SHOW VIEWS.
+  bool safe_to_analyze = false;  // It starts as a query, SHOW or DESCRIBE does, or is an EXPLAIN.
+  bool returns_no_rows = false;  // It starts as only such commands do.
+  bool lists_tables = false;     // SHOW TABLES or SHOW VIEWS.
   std::optional<std::string> described;  // What follows DESCRIBE.
   bool describes_bare_query = false;     // As DESCRIBE SELECT does, and DESCRIBE QUERY does not.
 };

@@ -33,6 +33,7 @@ std::shared_ptr<void> ClientSession::AwaitEngine(const std::stop_token& stop) {
   const gateway::Session::Attachment attachment = session_->Attach(stop);
   const std::scoped_lock lock(engine_mutex_);
   engine_ = attachment.session;
+  venue_ = attachment.venue;
   return attachment.busy;
 }
 
@@ -51,6 +52,13 @@ Answer ClientSession::Ask(Method method, std::string request, const std::stop_to
   return relay.AwaitAnswer();
 }
 
+gateway::OperationPtr ClientSession::BeginOperation(Method method) const {
+  gateway::OperationPtr operation = surroundings_.gateway.BeginRelayed(*session_, NameOf(method));
+  const std::scoped_lock lock(engine_mutex_);
+  operation->NoteVenue(venue_);
+  return operation;
+}
+
 std::shared_ptr<Execution> ClientSession::BeginExecution(const std::string& operation_id,
                                                          std::shared_ptr<void> busy) {
   const std::scoped_lock lock(executions_mutex_);
@@ -64,9 +72,9 @@ std::shared_ptr<Execution> ClientSession::BeginExecution(const std::string& oper
     self->surroundings_.background.Post(
         [self, operation_id, acknowledged] { self->Interrupt(operation_id, acknowledged); });
   };
-  auto execution = std::make_shared<Execution>(
-      surroundings_.gateway.BeginRelayed(*session_, NameOf(Method::kExecutePlan)), std::move(busy),
-      surroundings_.clock, std::move(interrupt));
+  auto execution =
+      std::make_shared<Execution>(BeginOperation(Method::kExecutePlan), std::move(busy),
+                                  surroundings_.clock, std::move(interrupt));
   executions_[operation_id] = execution;
   return execution;
 }

@@ -40,6 +40,8 @@ class ClientSession : public std::enable_shared_from_this<ClientSession> {
   [[nodiscard]] Relay StartRelay(Method method, const std::stop_token& stop,
                                  const std::stop_token& other_stop = {}) const;
   [[nodiscard]] Answer Ask(Method method, std::string request, const std::stop_token& stop) const;
+  // An operation that stands for a call to the engine. Throws Error at a limit.
+  [[nodiscard]] gateway::OperationPtr BeginOperation(Method method) const;
 
   // The execution of this id that is not over, or else a new one. Throws Error at a limit.
   [[nodiscard]] std::shared_ptr<Execution> BeginExecution(const std::string& operation_id,
@@ -62,6 +64,7 @@ class ClientSession : public std::enable_shared_from_this<ClientSession> {
   mutable std::mutex engine_mutex_;
   // Weak, so that a call in progress does not keep a closed session open in its engine.
   std::weak_ptr<engines::EngineSession> engine_;
+  gateway::Venue venue_;
 
   mutable std::mutex executions_mutex_;  // Comes before the gateway's locks.
   std::map<std::string, std::shared_ptr<Execution>> executions_;

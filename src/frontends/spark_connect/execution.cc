@@ -58,8 +58,8 @@ Execution::Execution(gateway::OperationPtr operation, std::shared_ptr<void> busy
 GrpcStatus Execution::Stream(Relay& relay, protocols::GrpcServerCall& client, bool reattachable) {
   const Attached attached(*this);
   while (auto reply = relay.Read()) {
-    if (const auto tables = TablesInReply(*reply); !tables.empty()) {
-      operation_->NoteTables(tables);
+    if (IsNote(*reply)) {
+      TakeNote(*reply, *operation_);
       continue;
     }
     const ReplyKind kind = KindOfReply(*reply);

@@ -11,7 +11,7 @@ namespace foxtail::frontends::spark_connect {
 Frontend::Frontend(const std::string& host, gateway::Gateway& gateway,
                    security::Authenticator& authenticator, const Clock& clock,
                    const Settings& settings)
-    : authenticator_(authenticator),
+    : sign_in_(authenticator, clock),
       surroundings_{
           .gateway = gateway, .clock = clock, .reattach_patience = kClientTimeout.Get(settings)},
       server_(Listen(host, settings)) {}
@@ -23,7 +23,7 @@ protocols::GrpcServer Frontend::Listen(const std::string& host, const Settings& 
              .calls = static_cast<std::size_t>(kMaxCalls.Get(settings)),
              .read_patience = kClientTimeout.Get(settings)},
             [this](protocols::GrpcServerCall& call) {
-              return ServeCall(call, sessions_, surroundings_.gateway, authenticator_);
+              return ServeCall(call, sessions_, surroundings_.gateway, sign_in_);
             },
             tls::Identity::From(settings)};
   } catch (const Error& error) {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "frontends/spark_connect/call_sign_in.h"
 #include "frontends/spark_connect/session_table.h"
 #include "gateway/gateway.h"
 #include "protocols/grpc_call.h"
@@ -31,7 +32,7 @@ class Frontend {
  private:
   [[nodiscard]] protocols::GrpcServer Listen(const std::string& host, const Settings& settings);
 
-  security::Authenticator& authenticator_;
+  CallSignIn sign_in_;
   Surroundings surroundings_;
   SessionTable sessions_{surroundings_};
   protocols::GrpcServer server_;  // Last, so that its calls end first.

@@ -1,5 +1,8 @@
 #include "frontends/spark_connect/plan_notes.h"
 
+#include <vector>
+
+#include "engines/spark/notes.h"
 #include "frontends/spark_connect/fields.h"
 #include "spark/connect/base.pb.h"
 
@@ -7,10 +10,11 @@ namespace foxtail::frontends::spark_connect {
 namespace {
 
 namespace proto = ::spark::connect;
+using engines::spark::kReportField;
+using engines::spark::kTablesField;
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 
-constexpr std::uint32_t kTablesField = 9001;  // As in engines/spark/execution.h.
 constexpr int kMaxDepth = 16;
 
 // The fields that lead from a plan to its SQL, or to the operator that says most about it.
@@ -46,12 +50,22 @@ std::string DescribePlan(std::string_view request) {
   return "Spark Connect";
 }
 
-std::vector<std::string> TablesInReply(std::string_view reply) {
+bool IsNote(std::string_view reply) {
+  for (FieldReader reader(reply); const auto field = reader.Next();) {
+    if (field->number == kTablesField || field->number == kReportField) return true;
+  }
+  return false;
+}
+
+void TakeNote(std::string_view reply, engines::Call& call) {
   std::vector<std::string> tables;
   for (FieldReader reader(reply); const auto field = reader.Next();) {
-    if (field->number == kTablesField && field->bytes) tables.emplace_back(*field->bytes);
+    if (!field->bytes) continue;
+    if (field->number == kTablesField) tables.emplace_back(*field->bytes);
+    if (field->number != kReportField) continue;
+    if (const auto report = engines::spark::Report::Parse(*field->bytes)) report->Tell(call);
   }
-  return tables;
+  if (!tables.empty()) call.NoteTables(tables);
 }
 
 }  // namespace foxtail::frontends::spark_connect

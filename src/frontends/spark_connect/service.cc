@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/log.h"
-#include "frontends/sign_in.h"
 #include "frontends/spark_connect/config_call.h"
 #include "frontends/spark_connect/plan_notes.h"
 #include "frontends/spark_connect/statuses.h"
@@ -17,8 +16,8 @@ using protocols::GrpcStatus;
 // An operation that lasts as long as one call.
 class CallOperation {
  public:
-  CallOperation(gateway::Gateway& gateway, const gateway::Session& session, Method method)
-      : gateway_(gateway), operation_(gateway.BeginRelayed(session, NameOf(method))) {}
+  CallOperation(gateway::Gateway& gateway, const ClientSession& client, Method method)
+      : gateway_(gateway), operation_(client.BeginOperation(method)) {}
   CallOperation(const CallOperation&) = delete;
   CallOperation& operator=(const CallOperation&) = delete;
   ~CallOperation() { gateway_.CloseOperation(operation_->handle().id); }
@@ -66,7 +65,7 @@ struct SessionCall {
   }
 
   Answer AskAsOperation() {
-    const CallOperation operation(gateway, client.session(), method);
+    const CallOperation operation(gateway, client, method);
     Relay relay = client.StartRelay(method, call.stop_token(), operation.get().stop_token());
     const bool streams = method == Method::kAddArtifacts;
     relay.Send(std::move(request), !streams);
@@ -100,8 +99,7 @@ struct SessionCall {
       request += OperationIdField(id);
     }
     const auto execution = client.BeginExecution(id, busy);
-    if (gateway.authority().audit().enabled())
-      execution->operation().Describe(DescribePlan(request));
+    execution->operation().Describe(DescribePlan(request));
     if (envelope.reattachable) return Stream(*execution, true);
     try {
       GrpcStatus status = Stream(*execution, false);
@@ -126,7 +124,7 @@ struct SessionCall {
     Relay relay = client.StartRelay(method, call.stop_token());
     relay.Send(std::move(request), true);
     while (auto reply = relay.Read()) {
-      if (TablesInReply(*reply).empty()) call.Write(std::move(*reply));
+      if (!IsNote(*reply)) call.Write(std::move(*reply));
     }
     return relay.Finish();
   }
@@ -144,21 +142,6 @@ struct SessionCall {
     return Reply(std::move(answer));
   }
 };
-
-// Empty if there is no authentication.
-std::string LoginOf(const GrpcServerCall& call, security::Authenticator& authenticator) {
-  constexpr std::string_view kBearer = "Bearer ";
-  if (!authenticator.required()) return "";
-  const security::Origin origin{kFrontend, call.peer_address(), true};
-  const std::string header = call.headers()["authorization"];
-  // Spark's clients can send nothing but a token, so one may be USER:PASSWORD.
-  if (const std::size_t colon = header.find(':');
-      header.starts_with(kBearer) && colon != std::string::npos) {
-    return authenticator.WithPassword(origin, header.substr(kBearer.size(), colon - kBearer.size()),
-                                      header.substr(colon + 1));
-  }
-  return SignInByHeader(authenticator, origin, header).login;
-}
 
 GrpcStatus Serve(GrpcServerCall& call, const std::string& login, SessionTable& sessions,
                  gateway::Gateway& gateway) {
@@ -187,10 +170,10 @@ GrpcStatus Serve(GrpcServerCall& call, const std::string& login, SessionTable& s
 }  // namespace
 
 GrpcStatus ServeCall(GrpcServerCall& call, SessionTable& sessions, gateway::Gateway& gateway,
-                     security::Authenticator& authenticator) {
+                     CallSignIn& sign_in) {
   std::string login;
   try {
-    login = LoginOf(call, authenticator);
+    login = sign_in.LoginOf(call);
     return Serve(call, login, sessions, gateway);
   } catch (const security::Unauthenticated& refusal) {
     return {.code = protocols::GrpcCode::kUnauthenticated,

@@ -11,17 +11,19 @@ import org.apache.spark.util.TaskCompletionListener;
 /** The native memory that each running task of this JVM holds, in all of its pipelines. */
 final class TaskShares {
   private static final Map<Long, Long> heldByTask = new HashMap<>();
+  private static final Map<Long, Long> peakByTask = new HashMap<>();
   private static long total;
 
   private TaskShares() {}
 
-  /** Counts the task among those that share the memory, until it ends. */
+  /** Counts the task among those that share the memory, until it ends; its metrics get its peak. */
   static void enter(TaskContext context) {
     long task = context.taskAttemptId();
     synchronized (TaskShares.class) {
       if (heldByTask.putIfAbsent(task, 0L) != null) return;
     }
-    context.addTaskCompletionListener((TaskCompletionListener) ended -> leave(task));
+    context.addTaskCompletionListener(
+        (TaskCompletionListener) ended -> ended.taskMetrics().incPeakExecutionMemory(leave(task)));
   }
 
   /**
@@ -33,6 +35,7 @@ final class TaskShares {
     long part = pool / heldByTask.size();
     if (held > Math.min(limit, part) || (held > part / 2 && bytes > pool - total)) return false;
     heldByTask.put(task, held);
+    peakByTask.merge(task, held, Math::max);
     total += bytes;
     return true;
   }
@@ -56,7 +59,10 @@ final class TaskShares {
     return JavaUtils.byteStringAsMb(conf.get(name, otherwise)) << 20;
   }
 
-  private static synchronized void leave(long task) {
+  /** Returns the most that it has held. */
+  private static synchronized long leave(long task) {
     total -= heldByTask.remove(task);
+    Long peak = peakByTask.remove(task);
+    return peak == null ? 0 : peak;
   }
 }

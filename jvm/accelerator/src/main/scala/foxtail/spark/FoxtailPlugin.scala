@@ -9,7 +9,7 @@ import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.{ColumnarRule, SparkPlan}
 import org.slf4j.LoggerFactory
 
-import foxtail.spark.plan.{Accelerate, FallbackReasons, FinishPlan, PlanCosts}
+import foxtail.spark.plan.{Accelerate, FallbackReasons, FinishPlan, PlanCosts, Verdicts}
 import foxtail.spark.plan.keyfilters.KeyFilters
 
 /** `spark.plugins=foxtail.spark.FoxtailPlugin` turns the accelerator on. */
@@ -24,6 +24,7 @@ final class FoxtailPlugin extends SparkPlugin {
         append(context.conf, "spark.sql.extensions", classOf[AcceleratorExtension])
         append(context.conf, "spark.sql.extendedExplainProviders", classOf[FallbackReasons])
         context.conf.setIfMissing(PlanCosts.Setting, classOf[PlanCosts].getName)
+        context.conf.set(Verdicts.Setting, classOf[Verdicts].getName)
       }
       Collections.emptyMap()
     }

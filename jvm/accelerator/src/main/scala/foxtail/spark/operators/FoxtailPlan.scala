@@ -33,6 +33,8 @@ trait FoxtailPlan extends SparkPlan {
 
   def withDispatched(names: Seq[String]): FoxtailPlan
 
+  final def arguments: String = details(conf.maxToStringFields)
+
   def judge(): Verdict = {
     val answers = steps(bindForJudge).flatMap(ask)
     def texts(kind: String) = answers.filter(_.kind == kind).map(_.text("text")).distinct
@@ -62,7 +64,7 @@ trait FoxtailPlan extends SparkPlan {
     (Seq(statePrefix + nodeName) ++ info ++ Seq(details(maxFields))).mkString(" ").trim
 
   override def verboseStringWithOperatorId(): String =
-    (Seq(formattedNodeName) ++ info :+ s"Arguments: ${details(conf.maxToStringFields)}")
+    (Seq(formattedNodeName) ++ info :+ s"Arguments: $arguments")
       .mkString("", "\n", "\n")
 
   protected def list(items: Seq[Any], maxFields: Int): String =

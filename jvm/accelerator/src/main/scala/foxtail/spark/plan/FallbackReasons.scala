@@ -12,13 +12,14 @@ final class FallbackReasons extends ExtendedExplainGenerator with AdaptiveSparkP
   override def generateExtendedInfo(plan: SparkPlan): String =
     collectWithSubqueries(plan) {
       case node if !node.nodeName.startsWith("Foxtail") =>
-        node.getTagValue(FallbackReasons.Tag).toSeq.flatten
-          .map(reason => s"${node.nodeName} [FOXTAIL-FALLBACK: $reason]")
+        FallbackReasons.of(node).map(reason => s"${node.nodeName} [FOXTAIL-FALLBACK: $reason]")
     }.flatten.distinct.mkString("\n")
 }
 
 object FallbackReasons {
   private val Tag = TreeNodeTag[Seq[String]]("foxtail.fallback")
+
+  def of(node: SparkPlan): Seq[String] = node.getTagValue(Tag).getOrElse(Nil)
 
   def note(node: SparkPlan, reasons: Seq[String]): SparkPlan = {
     node.setTagValue(Tag, reasons)

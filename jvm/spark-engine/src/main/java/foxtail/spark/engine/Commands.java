@@ -21,6 +21,7 @@ import org.apache.spark.sql.connect.utils.MetricGenerator;
 import org.apache.spark.sql.execution.DoNotCleanup$;
 import org.apache.spark.sql.execution.RemoveShuffleFiles$;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.util.Utils;
 import org.sparkproject.connect.protobuf.Any;
@@ -68,18 +69,21 @@ public final class Commands implements CommandPlugin {
         (int) session.sparkContext().conf().get(Connect.CONNECT_GRPC_MARSHALLER_RECURSION_LIMIT()));
     Relation relation = Relation.parseFrom(bytes);
     label(execution, "Spark Connect: " + relation.getRelTypeCase());
-    Dataset<Row> query = analyze(execution, planner.transformRelation(relation, true));
-
     Replies replies = new Replies(execution);
-    replies.send(ExecutePlanResponse.newBuilder()
-            .setSchema(DataTypeProtoConverter.toConnectProtoType(query.schema(), false))
-            .build());
-    SQLConf conf = session.sessionState().conf();
-    TypeUtils.failUnsupportedDataType(query.schema(), conf);
-    new ResultStream(query, BatchEncoder.forSparkClients(query.schema(), conf), replies)
-        .run(() -> {});
-    if (Principal.of(session).rules() != null) return; // Metrics count hidden rows too.
-    replies.send(MetricGenerator.createMetricsResponse(execution.sessionHolder(), query));
+    Watch.over(execution, replies, watch -> {
+      Dataset<Row> query = analyze(execution, planner.transformRelation(relation, true));
+      replies.send(ExecutePlanResponse.newBuilder()
+              .setSchema(DataTypeProtoConverter.toConnectProtoType(query.schema(), false))
+              .build());
+      SQLConf conf = session.sessionState().conf();
+      TypeUtils.failUnsupportedDataType(query.schema(), conf);
+      new ResultStream(query, BatchEncoder.forSparkClients(query.schema(), conf), replies, watch)
+          .run(() -> {});
+      if (Principal.of(session).rules() == null) { // Metrics count hidden rows too.
+        replies.send(MetricGenerator.createMetricsResponse(execution.sessionHolder(), query));
+      }
+      return query.queryExecution();
+    });
   }
 
   private static void answer(JsonNode request, ExecuteHolder execution) throws Exception {
@@ -89,9 +93,13 @@ public final class Commands implements CommandPlugin {
     Replies replies = new Replies(execution);
     switch (request.get("do").asText()) {
       case "sql" -> runSql(request, execution, replies);
+      case "prepare" -> prepare(request, session, replies);
+      case "state" -> replies.send(Holdings.of(session).describe(session));
+      case "forget" -> Holdings.forgetTables(session);
       case "set" -> {
         Allowed.checkSetting(Principal.of(session), request.get("key").asText());
-        Options.set(session, request.get("key").asText(), request.get("value").textValue());
+        Holdings.of(session).set(
+            session, request.get("key").asText(), request.get("value").textValue());
       }
       case "options" -> replies.send(Options.list(session));
       case "catalog" ->
@@ -107,16 +115,47 @@ public final class Commands implements CommandPlugin {
     SQLConf conf = session.sessionState().conf();
     String sql = request.get("sql").asText();
     label(execution, Utils.redact(conf.stringRedactionPattern(), sql));
-    request.get("options").fieldNames().forEachRemaining(
-        key -> Allowed.checkSetting(Principal.of(session), key));
-    Runnable undoOptions = Options.overlay(session, request.get("options"));
+    Runnable undoOptions = overlayOptions(request, session);
     try {
-      Dataset<Row> query = analyze(execution, session.sessionState().sqlParser().parsePlan(sql));
-      new ResultStream(query, BatchEncoder.forHiveClients(query.schema(), conf), replies)
-          .run(undoOptions);
+      Watch.over(execution, replies, watch -> {
+        LogicalPlan plan = session.sessionState().sqlParser().parsePlan(sql);
+        if (request.has("parameters")) {
+          plan =
+              new Markers(sql, plan).bind(Literals.read(request.get("parameters").binaryValue()));
+        }
+        Dataset<Row> query = analyze(execution, plan);
+        new ResultStream(query, BatchEncoder.forHiveClients(query.schema(), conf), replies, watch)
+            .run(undoOptions);
+        return query.queryExecution();
+      });
     } finally {
       undoOptions.run();
     }
+  }
+
+  private static void prepare(JsonNode request, SparkSession session, Replies replies)
+      throws Exception {
+    String sql = request.get("sql").asText();
+    Runnable undoOptions = overlayOptions(request, session);
+    try {
+      LogicalPlan plan = session.sessionState().sqlParser().parsePlan(sql);
+      Markers markers = new Markers(sql, plan);
+      StructType columns =
+          request.get("analyze").asBoolean() ? Columns.of(session, plan, markers) : null;
+      if (columns != null) {
+        replies.send(BatchEncoder.forHiveClients(columns, session.sessionState().conf()).empty());
+      }
+      replies.send(Json.object().put("parameters", markers.count()));
+    } finally {
+      undoOptions.run();
+    }
+  }
+
+  /** Returns what undoes it. */
+  private static Runnable overlayOptions(JsonNode request, SparkSession session) {
+    request.get("options").fieldNames().forEachRemaining(
+        key -> Allowed.checkSetting(Principal.of(session), key));
+    return Options.overlay(session, request.get("options"));
   }
 
   private static void label(ExecuteHolder execution, String description) {

@@ -32,7 +32,6 @@ import org.sparkproject.connect.grpc.stub.StreamObserver;
 import org.sparkproject.connect.protobuf.Any;
 import org.sparkproject.connect.protobuf.ByteString;
 import org.sparkproject.connect.protobuf.Message;
-import org.sparkproject.connect.protobuf.UnknownFieldSet;
 import scala.collection.mutable.HashMap;
 
 /**
@@ -40,9 +39,6 @@ import scala.collection.mutable.HashMap;
  * run through {@link Commands}.
  */
 final class ConnectService extends SparkConnectService {
-  /** Of a reply that has nothing else: tables for the audit log. Spark has no such field. */
-  private static final int TABLES_FIELD = 9001;
-
   ConnectService() {
     super(false);
   }
@@ -169,11 +165,8 @@ final class ConnectService extends SparkConnectService {
   }
 
   private static void report(ExecuteKey key, List<String> tables) {
-    UnknownFieldSet.Field.Builder field = UnknownFieldSet.Field.newBuilder();
-    tables.forEach(name -> field.addLengthDelimited(ByteString.copyFromUtf8(name)));
-    UnknownFieldSet fields =
-        UnknownFieldSet.newBuilder().addField(TABLES_FIELD, field.build()).build();
-    ExecutePlanResponse reply = ExecutePlanResponse.newBuilder().setUnknownFields(fields).build();
+    ExecutePlanResponse reply =
+        Replies.note(Replies.TABLES_FIELD, tables.stream().map(ByteString::copyFromUtf8).toList());
     executions().getExecuteHolder(key).foreach(each -> each.responseObserver().tryOnNext(reply));
   }
 

@@ -32,6 +32,7 @@ public final class EngineMain {
     root.sharedState(); // Sessions start from its copy of the settings, which lacks the secret.
     SpoolEndpoint.start(context);
     context.addSparkListener(new CancelledJobs());
+    Watches.start(context);
     // These would log a stack trace for each cancel, and for each mistake of a client's.
     Configurator.setLevel("org.apache.spark.sql.connect.utils.ErrorUtils", Level.OFF);
     Configurator.setLevel(

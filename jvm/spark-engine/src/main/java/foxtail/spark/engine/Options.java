@@ -38,7 +38,7 @@ final class Options {
       }
     }
     for (Map.Entry<String, JsonNode> option : options.properties()) {
-      String key = SPELLINGS.getOrDefault(option.getKey(), option.getKey());
+      String key = spelling(option.getKey());
       String value = option.getValue().asText();
       if (session.conf().contains(key) && session.conf().get(key).equals(value)) continue;
       if (SQLConf.isStaticConfigKey(key)
@@ -53,9 +53,13 @@ final class Options {
     return late;
   }
 
+  static String spelling(String key) {
+    return SPELLINGS.getOrDefault(key, key);
+  }
+
   /** A null value restores the one that the engine started with. */
   static void set(SparkSession session, String given, String value) {
-    String key = SPELLINGS.getOrDefault(given, given);
+    String key = spelling(given);
     String effective = value != null ? value : session.sharedState().conf().get(key, null);
     if (effective == null) {
       session.conf().unset(key);
@@ -73,7 +77,7 @@ final class Options {
     };
     try {
       for (Map.Entry<String, JsonNode> option : options.properties()) {
-        String key = SPELLINGS.getOrDefault(option.getKey(), option.getKey());
+        String key = spelling(option.getKey());
         String value = session.conf().contains(key) ? session.conf().get(key) : null;
         set(session, key, option.getValue().asText());
         earlier.put(key, value);

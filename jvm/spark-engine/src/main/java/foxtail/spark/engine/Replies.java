@@ -3,12 +3,15 @@ package foxtail.spark.engine;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.util.List;
 import org.apache.spark.connect.proto.ExecutePlanResponse;
 import org.apache.spark.connect.proto.ExecutePlanResponse.ArrowBatch;
 import org.apache.spark.sql.connect.config.Connect;
 import org.apache.spark.sql.connect.execution.ExecuteResponseObserver;
 import org.apache.spark.sql.connect.service.ExecuteHolder;
 import org.sparkproject.connect.protobuf.Any;
+import org.sparkproject.connect.protobuf.ByteString;
+import org.sparkproject.connect.protobuf.UnknownFieldSet;
 import org.sparkproject.connect.protobuf.UnsafeByteOperations;
 
 /**
@@ -16,6 +19,9 @@ import org.sparkproject.connect.protobuf.UnsafeByteOperations;
  * heap; this waits while a few are still unsent.
  */
 final class Replies {
+  // Spark has no such fields; src/engines/spark/notes.h describes them.
+  static final int TABLES_FIELD = 9001;
+  private static final int REPORT_FIELD = 9002;
   private static final int WINDOW = 6;
   private static final long LONGEST_PAUSE_MILLIS = 64;
 
@@ -46,6 +52,19 @@ final class Replies {
                                 .setTypeUrl(Commands.JSON)
                                 .setValue(UnsafeByteOperations.unsafeWrap(Json.write(note)));
     send(ExecutePlanResponse.newBuilder().setExtension(extension).build());
+  }
+
+  /** A reply that is for the gateway, even in a relayed execution. */
+  static ExecutePlanResponse note(int number, List<ByteString> values) {
+    UnknownFieldSet.Field.Builder field = UnknownFieldSet.Field.newBuilder();
+    values.forEach(field::addLengthDelimited);
+    UnknownFieldSet fields = UnknownFieldSet.newBuilder().addField(number, field.build()).build();
+    return ExecutePlanResponse.newBuilder().setUnknownFields(fields).build();
+  }
+
+  /** Any thread may call this. It never waits, and does nothing once the execution is over. */
+  void report(JsonNode report) {
+    queue.tryOnNext(note(REPORT_FIELD, List.of(ByteString.copyFrom(Json.write(report)))));
   }
 
   /** Tells the gateway that one batch is left, so that it may wait for the end. */

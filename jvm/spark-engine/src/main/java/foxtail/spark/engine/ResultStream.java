@@ -41,13 +41,15 @@ final class ResultStream {
   private long rowsLeft = Long.MAX_VALUE;
   private final BatchEncoder encoder;
   private final Replies replies;
+  private final Watch watch;
   private boolean sentAny;
   private Batch held;
 
-  ResultStream(Dataset<Row> query, BatchEncoder encoder, Replies replies) {
+  ResultStream(Dataset<Row> query, BatchEncoder encoder, Replies replies, Watch watch) {
     this.query = query.queryExecution();
     this.encoder = encoder;
     this.replies = replies;
+    this.watch = watch;
   }
 
   /** Calls {@code planned} once the session's settings can no longer affect the result. */
@@ -134,6 +136,7 @@ final class ResultStream {
         }
         Batch batch = spool.next(submitted);
         if (batch == null) continue;
+        if (!sentAny) watch.reportFinalPlan();
         replies.send(batch.first(rowsLeft));
         rowsLeft -= batch.rows();
         sentAny = true;

@@ -113,6 +113,7 @@ final class Sessions {
       use(active, request.get("catalog").asText(), request.get("database").asText());
       return null;
     });
+    if (!relayed) Holdings.follow(session);
     return warnings;
   }
 
