@@ -10,8 +10,8 @@ import styles from "./LogView.module.css";
 /** The most lines that a log shows: its last ones. */
 export const MAX_LOG_LINES = 5000;
 
-const ERROR = /\b(ERROR|FATAL)\b|\[(error|critical)\]|^(Caused by|Exception in thread)\b/;
-const WARNING = /\bWARN(ING)?\b|\[warning\]/;
+const ERROR = /\b(ERROR|FATAL)\b| (error|critical): |^(Caused by|Exception in thread)\b/;
+const WARNING = /\bWARN(ING)?\b| warning: /;
 
 const Line = memo(function Line({ text }: { text: string }) {
   const start = text.slice(0, 80);

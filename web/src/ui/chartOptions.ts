@@ -22,10 +22,13 @@ export interface ChartSpec {
   format?: (value: number) => string;
   /** What the values count, so that the ticks fall on round amounts of it. */
   unit?: "whole" | "bytes";
+  /** Lets a line's axis leave out zero. Bars and areas would mislead without it. */
+  fitted?: boolean;
 }
 
 const GROUP_WIDTH = 0.72;
-const MAX_LABEL_LENGTH = 18;
+// In pixels. Categories go without a label only if they have less room than this.
+const MIN_LABEL_WIDTH = 40;
 const CHARACTER_WIDTH = 6.5;
 const STEPS = {
   whole: Array.from({ length: 15 }, (_, power) => [1, 2, 5].map((m) => m * 10 ** power)).flat(),
@@ -46,12 +49,13 @@ export function plotData({ x, series }: Pick<ChartSpec, "x" | "series">): uPlot.
   return [positions, ...series.map((each) => [...each.values])];
 }
 
-function shorten(label: string): string {
-  return label.length > MAX_LABEL_LENGTH ? `${label.slice(0, MAX_LABEL_LENGTH - 1)}…` : label;
+function shorten(label: string, width: number): string {
+  const room = Math.floor(width / CHARACTER_WIDTH);
+  return label.length > room ? `${label.slice(0, room - 1)}…` : label;
 }
 
 function widest(labels: readonly string[]): number {
-  return CHARACTER_WIDTH * labels.reduce((most, label) => Math.max(most, shorten(label).length), 1);
+  return CHARACTER_WIDTH * labels.reduce((most, label) => Math.max(most, label.length), 1);
 }
 
 /** The least distance between two positions, which the bars of one position share. */
@@ -78,14 +82,24 @@ function groupedBars(position: number, count: number): uPlot.Series.PathBuilder 
   });
 }
 
+/** A value between two gaps is part of no line, so it is drawn as a point even in a dense chart. */
+function lonePoints(plot: uPlot, series: number, allShown: boolean): number[] | null {
+  if (allShown) return null;
+  const values = Array.from(plot.data[series] ?? []);
+  return [...values.keys()].filter(
+    (at) => values[at] != null && values[at - 1] == null && values[at + 1] == null,
+  );
+}
+
 function xTicks(spec: () => ChartSpec): uPlot.Axis {
   const labels = () => spec().x.values.map(String);
   switch (spec().x.type) {
     case "category":
       return {
         incrs: STEPS.whole,
-        space: () => widest(labels()) + 8,
-        values: (_, ticks) => ticks.map((tick) => shorten(String(spec().x.values[tick] ?? ""))),
+        space: () => Math.min(widest(labels()), MIN_LABEL_WIDTH) + 4,
+        values: (_plot, ticks, _axis, space) =>
+          ticks.map((tick) => shorten(String(spec().x.values[tick] ?? ""), space - 2)),
       };
     case "time":
       return {
@@ -136,6 +150,9 @@ export function chartOptions(
       },
       y: {
         range: (_, min, max) => {
+          if (kind === "line" && spec().fitted && min < max) {
+            return uPlot.rangeNum(min, max, 0.1, true);
+          }
           const [low, high] = [Math.min(0, min), Math.max(0, max)];
           return low === high ? [0, 1] : [low * 1.08, high * 1.08];
         },
@@ -167,7 +184,7 @@ export function chartOptions(
               stroke: color,
               width: 1.5,
               fill: kind === "area" ? `${color}1f` : undefined,
-              points: { size: 4, fill: color, space: 48 },
+              points: { size: 4, fill: color, space: 48, filter: lonePoints },
             };
       }),
     ],

@@ -8,7 +8,7 @@ import { OUTCOMES } from "../operations/operations";
 import { Excerpt, Id, State, type States, Verbatim } from "../parts/Cells";
 import { ConfirmButton } from "../parts/ConfirmButton";
 import { Facts, Figures } from "../parts/Facts";
-import { engineType, measuredBytes } from "../parts/values";
+import { engineType, measuredBytes, sentence } from "../parts/values";
 import styles from "./Record.module.css";
 
 export const LAST_OUTCOMES: States<HistoryRecord["lastOutcome"]> = {
@@ -26,7 +26,8 @@ export function RecordButton({ record }: { record: HistoryRecord }) {
       </button>
       {record.whyHeavy !== null && (
         <p>
-          <Badge tone="accent">Heavy</Badge> <span title={record.whyHeavy}>{record.whyHeavy}</span>
+          <Badge tone="accent">Heavy</Badge>{" "}
+          <span title={record.whyHeavy}>{sentence(record.whyHeavy)}</span>
         </p>
       )}
       {open && <RecordDialog record={record} onClose={() => setOpen(false)} />}
@@ -48,7 +49,7 @@ function RecordDialog({ record, onClose }: { record: HistoryRecord; onClose: () 
       </Verbatim>
       {record.whyHeavy !== null && (
         <Notice tone="info" title="Its next run gets an engine of its own">
-          {record.whyHeavy}
+          {sentence(record.whyHeavy)}
         </Notice>
       )}
       <Figures

@@ -13,7 +13,7 @@ import { Facts, Figures } from "../parts/Facts";
 import { LiveLog } from "../parts/LiveLog";
 import { OpenInEditor } from "../parts/OpenInEditor";
 import { Card, WithAside } from "../parts/Page";
-import { frontendName, measuredBytes, shortId } from "../parts/values";
+import { frontendName, measuredBytes, sentence, shortId } from "../parts/values";
 import styles from "./OperationPage.module.css";
 import { CancelOperation, KINDS, OUTCOMES } from "./operations";
 
@@ -54,7 +54,7 @@ function Body({ operation }: { operation: OperationDetail }) {
       <Failure operation={operation} />
       {whyMoved !== null && (
         <Notice tone="info" title="Moved to an engine of its own">
-          {whyMoved}
+          {sentence(whyMoved)}
         </Notice>
       )}
       {running && <Advance progress={operation.progress} />}

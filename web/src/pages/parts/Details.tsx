@@ -34,9 +34,11 @@ export function Details<T>({
     const back = <Link to={parent.path}>Back to {parent.title.toLowerCase()}</Link>;
     return (
       <Page title={title} parent={parent}>
-        <EmptyState icon={SearchX} title={gone.title} action={back}>
-          {gone.text}
-        </EmptyState>
+        <div>
+          <EmptyState icon={SearchX} title={gone.title} action={back}>
+            {gone.text}
+          </EmptyState>
+        </div>
         {gone.remains}
       </Page>
     );

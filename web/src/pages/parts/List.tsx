@@ -124,7 +124,13 @@ export function ListCard<T>({
   return (
     <Card
       title={table.label}
-      actions={total > 0 && <Link to={to}>See all {formatCount(total)}</Link>}
+      actions={
+        total > 0 && (
+          <Link to={to}>
+            See all{total > (query.data?.items.length ?? 0) && ` ${formatCount(total)}`}
+          </Link>
+        )
+      }
     >
       <Loaded query={query} quiet>
         {({ items }) =>

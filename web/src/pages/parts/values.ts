@@ -3,9 +3,9 @@ import { formatBytes, formatCompact, formatCount } from "../../lib/format";
 /** Stands for a value that is not known or does not apply. */
 export const NONE = "–";
 
-/** Enough of a random id to tell it from its neighbours. */
+/** Enough of an id to tell it from others. Its start only names its gateway. */
 export function shortId(id: string): string {
-  return id.slice(0, 8);
+  return id.slice(-8);
 }
 
 /** Short enough for a narrow column. */
@@ -43,6 +43,11 @@ const FRONTENDS: Record<string, string> = {
 
 export function frontendName(frontend: string): string {
   return FRONTENDS[frontend] ?? frontend;
+}
+
+/** The gateway words a reason as a clause, to be part of a longer message. */
+export function sentence(clause: string): string {
+  return clause.charAt(0).toUpperCase() + clause.slice(1);
 }
 
 export function keysOf<K extends string>(record: Record<K, unknown>): K[] {
