@@ -13,6 +13,7 @@
 #include "base/clock.h"
 #include "base/settings/setting.h"
 #include "engines/placement.h"
+#include "engines/plan.h"
 
 namespace foxtail::protocols {
 class GrpcCall;
@@ -40,6 +41,13 @@ struct Progress {
   std::vector<StageProgress> stages;  // Empty for an engine that has none.
 };
 
+// What one statement has cost so far, without what its neighbours have.
+struct Usage {
+  std::int64_t peak_memory_bytes = 0;
+  std::int64_t bytes_read = 0;
+  bool out_of_memory = false;  // It failed for want of memory.
+};
+
 // The operation on whose behalf an engine is called. Thread-safe.
 class Call {
  public:
@@ -57,6 +65,10 @@ class Call {
   virtual void SetProgressSource(ProgressSource source) = 0;
   // Names tables and paths that the statement reads or changes, or was refused, for the audit log.
   virtual void NoteTables(const std::vector<std::string>& /*names*/) {}
+  // Each replaces the last, and comes before the result's end or its failure is reported.
+  virtual void NoteUsage(const Usage& /*usage*/) {}
+  // Never for a user under access rules, whose filters and masks it would show.
+  virtual void NotePlan(const std::shared_ptr<const Plan>& /*plan*/) {}
 };
 
 // The rows of a result, for one thread at a time. Destroying it stops the query.
@@ -105,15 +117,46 @@ struct FunctionInfo {
   bool returns_table = false;
 };
 
+struct Statement {
+  std::string sql;
+  Settings options;  // As for EngineSession::SetOption(), but for this statement alone.
+  // Null, or one row with a value for each `?` in turn. They reach the engine as values, not text.
+  BatchPtr parameters;
+};
+
+// What can be told of a statement without running it.
+struct Signature {
+  SchemaPtr parameters;  // Never null. The null type stands for one that may have any.
+  SchemaPtr columns;     // Null if they are not known yet; empty if it returns no rows by nature.
+};
+
+// What a session has come to hold in its engine, as far as another session would have to match it.
+struct SessionState {
+  std::string catalog;
+  std::string database;
+  // As for SetOption(): what its own SQL has changed behind the gateway, as SET TIME ZONE does.
+  Settings options;
+  // In lower case: its temporary views, tables, functions and variables, and any other name that
+  // means something in this engine alone.
+  std::vector<std::string> temporary_names;
+  // If not empty, what no statement can do without, such as "an open transaction".
+  std::string tie;
+};
+
 // One client's state in an engine, released on destruction. Thread-safe.
 class EngineSession {
  public:
   virtual ~EngineSession() = default;
 
-  // Returns once the first rows are ready, or the statement is complete. `options` are as for
-  // SetOption(), but for this statement alone.
-  [[nodiscard]] virtual Result Execute(const std::string& sql, const Settings& options,
-                                       Call& call) = 0;
+  // Returns once the first rows are ready, or the statement is complete.
+  [[nodiscard]] virtual Result Execute(const Statement& statement, Call& call) = 0;
+  // Has no effect, and reveals nothing that running it would not. Throws what running it would, if
+  // that can be known. The parameters are not looked at.
+  [[nodiscard]] virtual Signature Prepare(const Statement& statement, Call& call) = 0;
+
+  [[nodiscard]] virtual SessionState State(Call& call) = 0;
+  // Another engine has written for this session, so what it remembers of tables may be stale.
+  virtual void ForgetTables(Call& /*call*/) {}
 
   // No value means the engine's default. The engine may refuse, and ignores keys it does not know.
   virtual void SetOption(const std::string& key, const std::optional<std::string>& value,

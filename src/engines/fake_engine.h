@@ -51,6 +51,9 @@ struct FakeWorld {
   std::vector<Survivor> survivors;
   std::function<std::shared_ptr<protocols::GrpcCall>(const std::string& method)> relay;
   std::atomic<bool> engines_are_dead{false};
+  std::atomic<std::int64_t> statement_memory{0};
+  SessionState state;
+  std::function<void(const SessionSpec&)> on_open = [](const SessionSpec&) {};
   std::atomic<int> launched{0};
   std::atomic<int> running{0};
   std::atomic<int> open_sessions{0};
@@ -85,7 +88,8 @@ class CountingStream final : public BatchStream {
   std::int64_t next_ = 0;
 };
 
-// A statement is "write", or the number of rows to count. The option "refused" cannot be set.
+// A statement is "write", or ends with the number of rows to count. The option "refused" cannot be
+// set.
 class FakeSession final : public EngineSession {
  public:
   FakeSession(FakeWorld& world, Settings options) : world_(world), options_(std::move(options)) {
@@ -93,16 +97,27 @@ class FakeSession final : public EngineSession {
   }
   ~FakeSession() override { --world_.open_sessions; }
 
-  Result Execute(const std::string& sql, const Settings& /*options*/, Call& call) override {
+  Result Execute(const Statement& statement, Call& call) override {
+    const std::string& sql = statement.sql;
     if (sql == "write") {
       world_.statements.Pass(call.BeginWrite());
       world_.commits.Pass(call.stop_token());
       return {};
     }
     world_.statements.Pass(call.stop_token());
+    if (world_.engines_are_dead) throw Error(ErrorKind::kUnavailable, "the engine has gone");
+    call.NoteUsage({.peak_memory_bytes = world_.statement_memory});
+    const std::int64_t rows = std::stoll(sql.substr(sql.rfind(' ') + 1));
     return {.schema = CountingStream::Schema(),
-            .rest = std::make_unique<CountingStream>(world_, std::stoll(sql), 10)};
+            .rest = std::make_unique<CountingStream>(world_, rows, 10)};
   }
+
+  Signature Prepare(const Statement& /*statement*/, Call& call) override {
+    world_.statements.Pass(call.stop_token());
+    return {.parameters = TextSchema({}), .columns = CountingStream::Schema()};
+  }
+
+  SessionState State(Call& /*call*/) override { return world_.state; }
 
   void SetOption(const std::string& key, const std::optional<std::string>& value,
                  Call& /*call*/) override {
@@ -136,6 +151,7 @@ class FakeEngine final : public Engine {
   [[nodiscard]] const EngineInfo& info() const override { return info_; }
 
   std::unique_ptr<EngineSession> OpenSession(const SessionSpec& spec, Call& /*call*/) override {
+    world_.on_open(spec);
     return std::make_unique<FakeSession>(world_, spec.options);
   }
 

@@ -43,7 +43,7 @@ void RunOwnStatements(Engine& engine, const LaunchRequest& request,
                          call);
   for (const std::string& sql : statements) {
     try {
-      Discard(session->Execute(sql, {}, call), call);
+      Discard(session->Execute({.sql = sql}, call), call);
     } catch (const Error& error) {
       throw Error(error.kind(), fmt::format("`{}` failed: {}", Printable(sql, 80), error.what()));
     }

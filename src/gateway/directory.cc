@@ -96,6 +96,13 @@ Handle Directory::OperationHandle(const Uuid& id) const {
   return (*found->second.position)->handle();
 }
 
+std::optional<FoundOperation> Directory::ViewOperation(const Uuid& id) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = operations_.find(id);
+  if (found == operations_.end()) return std::nullopt;
+  return FoundOperation{found->second.owner->session, *found->second.position};
+}
+
 std::vector<SessionView> Directory::View(const std::optional<Uuid>& id) const {
   const std::scoped_lock lock(mutex_);
   std::vector<SessionView> views;

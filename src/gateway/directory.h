@@ -67,6 +67,7 @@ class Directory {
 
   // With `id`, only that one. Neither counts as use.
   [[nodiscard]] std::vector<SessionView> View(const std::optional<Uuid>& id = {}) const;
+  [[nodiscard]] std::optional<FoundOperation> ViewOperation(const Uuid& id) const;
 
   // Empty if it was gone already.
   [[nodiscard]] Removed RemoveSession(const Uuid& id);

@@ -6,9 +6,12 @@
 #include <utility>
 
 #include "base/log.h"
+#include "base/log_scope.h"
 #include "base/sql_lexer.h"
 #include "engines/own_statements.h"
 #include "engines/settings.h"
+#include "gateway/attended.h"
+#include "gateway/big_queries/router.h"
 #include "gateway/clearance.h"
 #include "gateway/settings.h"
 #include "gateway/statement_runner.h"
@@ -16,8 +19,6 @@
 
 namespace foxtail::gateway {
 namespace {
-
-constexpr std::size_t kShownStatementBytes = 8 << 10;
 
 void RequireEngineType(const std::string& type, SessionSettings& settings) {
   const std::string chosen = engines::kEngineType.Get(*settings.values());
@@ -52,15 +53,9 @@ engines::Result LaunchResult(const EngineDescription& engine) {
                                       {"refId", engine.id}})};
 }
 
-security::AuditEvent EventOf(const Session& session, std::string_view kind, std::string_view text) {
-  const auto& [login, user, address] = session.identity();
-  return {.kind = kind,
-          .frontend = session.frontend(),
-          .address = address,
-          .login = login,
-          .user = user,
-          .session = session.handle().id.ToString(),
-          .text = Shortened(text, security::AuditEvent::kMaxTextBytes)};
+// Of two limits, where zero is none.
+Duration Shorter(Duration a, Duration b) {
+  return a == Duration::zero() || b <= Duration::zero() ? std::max(a, b) : std::min(a, b);
 }
 
 }  // namespace
@@ -77,18 +72,23 @@ void AwaitLaunch(Operation& launch) {
 
 Gateway::Gateway(const Configuration& configuration, const Clock& clock,
                  engines::Launchers launchers, std::filesystem::path spool_folder,
-                 StoreAccessOf store_access, Peers peers, security::Authority::Sources security)
+                 StoreAccessOf store_access, Peers peers, security::Authority::Sources security,
+                 Watchers watchers)
     : configuration_(configuration),
       clock_(clock),
       store_access_(std::move(store_access)),
+      watchers_(watchers),
       id_prefix_(std::move(peers.id_prefix)),
       max_statement_bytes_(kMaxStatementSize.Get(configuration.gateway())),
       max_fetch_rows_(kMaxFetchRows.Get(configuration.gateway())),
       authority_(configuration.gateway(), clock, std::move(security)),
       spool_space_{.folder = std::move(spool_folder),
                    .max_bytes = kMaxRewindTotal.Get(configuration.gateway())},
+      reporter_(configuration.gateway(), authority_.audit(), watchers.observer),
       admission_(configuration.gateway()),
       engines_(clock, configuration.gateway(), std::move(launchers), peers.sharing),
+      router_(std::make_unique<big_queries::Router>(configuration.gateway(), engines_,
+                                                    watchers.history)),
       directory_(
           clock,
           {.operations = static_cast<std::size_t>(kMaxOperations.Get(configuration.gateway())),
@@ -115,7 +115,7 @@ OpenedSession Gateway::OpenSession(const SessionRequest& request) {
   try {
     return Open(request, event);
   } catch (const std::exception& refusal) {
-    authority_.audit().Record(event.EndedBy(refusal));
+    reporter_.Refused(event, refusal);
     throw;
   }
 }
@@ -144,13 +144,22 @@ OpenedSession Gateway::Open(const SessionRequest& request, security::AuditEvent&
     settings = settings_of(proxied);
   }
   if (!request.engine_type.empty()) RequireEngineType(request.engine_type, settings);
+  big_queries::PlaceSession(settings);
   admission_.CheckAllowed(identity);  // Before the directory is asked about the name.
   Clearance clearance = Clear(identity.user, settings, authority_, engines_);
 
-  const auto session = std::make_shared<Session>(Handle::Random(id_prefix_), identity,
-                                                 request.client, settings, warnings);
-  OperationOptions options = Audited(OperationOptions::From(settings.values()), *session, "session",
-                                     clearance.engine.ToString());
+  engines::SessionSpec spec{.catalog = request.catalog,
+                            .database = request.database,
+                            .relay_id = request.relay_id,
+                            .access_rules = std::move(clearance.access_rules),
+                            .shares_engine = clearance.shares_engine};
+  if (store_access_) spec.store = store_access_(identity.user);
+  const auto session =
+      std::make_shared<Session>(Handle::Random(id_prefix_), identity, request.client, settings,
+                                warnings, clearance.engine, std::move(spec));
+  const LogScope scope(session->handle().id.ToString());
+  OperationOptions options = reporter_.Watch(OperationOptions::From(settings.values()), *session,
+                                             OperationKind::kLaunch, clearance.engine.ToString());
   options.timeout = SessionOpenTimeout(*settings.values());
   options.statement = "LAUNCH_ENGINE";
   options.id_prefix = id_prefix_;
@@ -158,33 +167,30 @@ OpenedSession Gateway::Open(const SessionRequest& request, security::AuditEvent&
   for (const std::string& warning : warnings) launch->Warn(warning);
 
   admission_.Admit(identity);
-  directory_.AddSession(session, launch, kSessionIdleTimeout.Get(*settings.values()));
-  LogInfo("Session {} opened by {} for {} from {}", session->handle().id.ToString(), identity.login,
-          identity.user, identity.address);
-  engines::SessionSpec spec{.catalog = request.catalog,
-                            .database = request.database,
-                            .relay_id = request.relay_id,
-                            .access_rules = std::move(clearance.access_rules),
-                            .shares_engine = clearance.shares_engine};
-  if (store_access_) spec.store = store_access_(session->identity().user);
-  threads_.Post(
-      [this, session, launch, spec = std::move(spec), groups = std::move(clearance.groups)] {
-        launch->Run([&](engines::Call& call) {
-          session->Launch(engines_, spec, groups, call, [&] { Initialize(*session, call); });
-          const EngineDescription engine = session->Describe(call.stop_token());
-          launch->log().Add(fmt::format("Connected to engine {} ({})", engine.id, engine.name));
-          return LaunchResult(engine);
-        });
-      });
+  directory_.AddSession(session, launch,
+                        Shorter(kSessionIdleTimeout.Get(*settings.values()), request.max_idle));
+  reporter_.Opened(*session);
+  threads_.Post([this, session, launch, groups = std::move(clearance.groups)] {
+    launch->Run([&](Operation& operation) {
+      session->Launch(engines_, groups, operation, [&] { Initialize(*session, operation); });
+      const EngineDescription engine = session->Describe(operation.stop_token());
+      operation.NoteVenue({engine.id, engine.name, engine.info.url});
+      operation.Log(fmt::format("Connected to engine {} ({})", engine.id, engine.name));
+      return LaunchResult(engine);
+    });
+  });
   return {.session = session, .launch = launch};
 }
 
-void Gateway::Initialize(Session& session, engines::Call& call) const {
+void Gateway::Initialize(Session& session, Operation& launch) const {
   const std::string script = kSessionInitializeSql.Get(*session.settings().values());
   for (const std::string& sql : SplitStatements(script)) {
     try {
-      const StatementRunner statement(session, sql, {}, max_statement_bytes_);
-      engines::Discard(statement.Run(session, call), call);
+      const StatementRunner runner(session, sql, {}, max_statement_bytes_);
+      const auto in_engine = [&](const engines::Statement& statement) {
+        return ExecuteAttended(session.Attach(launch.stop_token()), statement, launch);
+      };
+      engines::Discard(runner.Run(session, launch, in_engine), launch);
     } catch (const Error& error) {
       throw Error::Sql(
           error.sql_state(),
@@ -195,60 +201,90 @@ void Gateway::Initialize(Session& session, engines::Call& call) const {
 }
 
 OperationPtr Gateway::Execute(const SessionPtr& session, const StatementRequest& request) {
-  return Attempt(*session, "statement", request.sql, [&] {
-    StatementRunner statement(*session, request.sql, request.overlay, max_statement_bytes_);
-    OperationOptions options = Audited(OperationOptions::From(statement.settings().values()),
-                                       *session, "statement", statement.sql());
-    options.is_statement = true;
-    options.statement = Shortened(request.sql, kShownStatementBytes);
-    if (request.timeout > Duration::zero() &&
-        (options.timeout == Duration::zero() || request.timeout < options.timeout)) {
-      options.timeout = request.timeout;
-    }
+  return Attempt(*session, OperationKind::kStatement, request.sql, [&] {
+    StatementRunner runner(*session, request.sql, request.overlay, max_statement_bytes_,
+                           request.parameters);
+    const auto route = std::make_shared<const big_queries::Route>(
+        runner.needs_engine() ? router_->Choose(*session, runner.sql(), runner.settings())
+                              : big_queries::Route());
+    OperationOptions options = OperationOptions::From(runner.settings().values());
+    options.statement = Shortened(request.sql, Operation::kShownStatementBytes);
+    options.timeout = Shorter(options.timeout, request.timeout);
+    options.limits.forward_only = request.forward_only;
     if (const std::int64_t max_rows = kMaxResultRows.Get(*options.settings);
-        max_rows > 0 && !statement.describes()) {
+        max_rows > 0 && !runner.describes()) {
       options.limits.max_rows = max_rows;
     }
+    options.on_end = [this, route](const OperationReport& report, const auto& /*log*/) {
+      router_->Learn(*route, report);
+    };
+    options =
+        reporter_.Watch(std::move(options), *session, OperationKind::kStatement, runner.sql());
     return Start(*session, std::move(options),
-                 [session, statement = std::move(statement)](engines::Call& call) {
-                   return statement.Run(*session, call);
+                 [this, session, route, runner = std::move(runner)](Operation& operation) {
+                   return runner.Run(*session, operation, [&](const engines::Statement& statement) {
+                     return router_->Run(*session, statement, *route, operation);
+                   });
                  });
   });
 }
 
 OperationPtr Gateway::ReadCatalog(const SessionPtr& session, CatalogRequest request) {
+  return ReadCatalog(session, [request = std::move(request)](auto& engine, engines::Call& call) {
+    return gateway::ReadCatalog(request, engine, call);
+  });
+}
+
+OperationPtr Gateway::ReadCatalog(const SessionPtr& session, CatalogReader reader) {
   constexpr const char* kText = "READ_CATALOG";
-  return Attempt(*session, "listing", kText, [&] {
-    OperationOptions options = Audited(session->operation_options(), *session, "listing", kText);
-    options.statement = kText;
-    return Start(*session, std::move(options),
-                 [session, request = std::move(request)](engines::Call& call) {
+  return Attempt(*session, OperationKind::kListing, kText, [&] {
+    return Start(*session, OptionsOf(*session, OperationKind::kListing, kText),
+                 [session, reader = std::move(reader)](engines::Call& call) {
                    const Session::Attachment engine = session->Attach(call.stop_token());
-                   return gateway::ReadCatalog(request, *engine.session, call);
+                   return reader(*engine.session, call);
                  });
   });
 }
 
-OperationPtr Gateway::BeginRelayed(const Session& session, std::string_view what) {
-  return Attempt(session, "statement", what, [&] {
-    return Add(session, Audited(session.operation_options(), session, "statement", what));
+engines::Signature Gateway::Prepare(const SessionPtr& session, const std::string& sql,
+                                    const std::stop_token& stop) {
+  const auto signature = std::make_shared<engines::Signature>();
+  const OperationPtr operation = Attempt(*session, OperationKind::kStatement, sql, [&] {
+    StatementRunner runner(*session, sql, {}, max_statement_bytes_);
+    OperationOptions options = OptionsOf(*session, OperationKind::kListing, sql);
+    options.event.kind = "statement";  // If it is refused here, this is all the log sees of it.
+    options.audits_success = false;
+    return Start(*session, std::move(options),
+                 [session, signature, runner = std::move(runner)](engines::Call& call) {
+                   *signature = runner.Prepare(*session, call);
+                   return engines::Result();
+                 });
   });
+  const std::shared_ptr<void> closer(
+      nullptr, [&](void*) { CloseOperation(operation->handle().id, "it has been answered"); });
+  const std::stop_callback on_stop(stop, [&] { operation->Cancel(); });
+  std::ignore = operation->AwaitSchema();
+  return *signature;
 }
 
-OperationOptions Gateway::Audited(OperationOptions options, const Session& session,
-                                  std::string_view kind, std::string_view text) {
-  if (!authority_.audit().enabled()) return options;
-  options.audit = &authority_.audit();
-  options.event = EventOf(session, kind, text);
+OperationPtr Gateway::BeginRelayed(const Session& session, std::string_view what) {
+  return Attempt(session, OperationKind::kRelayed, what,
+                 [&] { return Add(session, OptionsOf(session, OperationKind::kRelayed, what)); });
+}
+
+OperationOptions Gateway::OptionsOf(const Session& session, OperationKind kind,
+                                    std::string_view text) {
+  OperationOptions options = reporter_.Watch(session.operation_options(), session, kind, text);
+  options.statement = Shortened(text, Operation::kShownStatementBytes);
   return options;
 }
 
-OperationPtr Gateway::Attempt(const Session& session, std::string_view kind, std::string_view text,
+OperationPtr Gateway::Attempt(const Session& session, OperationKind kind, std::string_view text,
                               const std::function<OperationPtr()>& start) {
   try {
     return start();
   } catch (const std::exception& refusal) {
-    authority_.audit().Record(EventOf(session, kind, text).EndedBy(refusal));
+    reporter_.Refused(session, kind, text, refusal);
     throw;
   }
 }
@@ -299,7 +335,8 @@ void Gateway::Dispose(const Directory::Removed& removed, std::string_view why) {
   for (const SessionPtr& session : removed.sessions) {
     session->Close(why);
     admission_.Release(session->identity());
-    LogInfo("Session {} closed: {}", session->handle().id.ToString(), why);
+    const LogScope scope(session->handle().id.ToString());
+    LogInfo("Session {} closed: {}", scope.session(), why);
   }
 }
 

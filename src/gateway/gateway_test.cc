@@ -7,9 +7,8 @@
 
 #include "base/error_testing.h"
 #include "base/eventually.h"
-#include "base/files.h"
-#include "engines/fake_engine.h"
 #include "engines/settings.h"
+#include "gateway/gateway_testing.h"
 #include "gateway/settings.h"
 
 namespace foxtail::gateway {
@@ -22,60 +21,6 @@ using ::testing::HasSubstr;
 Caller As(const std::string& user) {
   return [user](const std::string& login) { return login == user; };
 }
-
-class GatewayTest : public ::testing::Test {
- protected:
-  GatewayTest() {
-    engines::DeclareSettings(registry_);
-    DeclareSettings(registry_);
-  }
-
-  void Start(const ClientSettings& settings = {}) {
-    for (const auto& [key, value] : settings) configuration_.Set(key, value, "test");
-    gateway_.emplace(
-        configuration_, clock_,
-        engines::Launchers{{"DUCKDB", std::make_shared<engines::FakeLauncher>(world_)}},
-        folder_.path());
-  }
-
-  SessionPtr Open(const std::string& user = "ann", const std::string& address = "::1") {
-    const auto opened = gateway_->OpenSession({.login = user, .address = address});
-    std::ignore = opened.launch->AwaitSchema();
-    return opened.session;
-  }
-
-  OperationPtr Finished(const SessionPtr& session, const std::string& sql) {
-    OperationPtr operation = gateway_->Execute(session, {.sql = sql});
-    std::ignore = operation->AwaitSchema();
-    return operation;
-  }
-
-  // The second column of the first row.
-  std::string ValueOf(const SessionPtr& session, const std::string& sql) {
-    const Page page = Finished(session, sql)->Fetch(Orientation::kNext, 1);
-    return static_cast<const arrow::StringArray&>(*page.batches[0]->column(1)).GetString(0);
-  }
-
-  static OperationState StateOf(const OperationPtr& operation) {
-    return operation->AwaitStatus({}).state;
-  }
-
-  static auto Fetching(const OperationPtr& operation) {
-    return [operation] { return operation->Fetch(Orientation::kNext, 10).rows; };
-  }
-
-  void SweepAfter(Duration time) {
-    clock_.Advance(time);
-    gateway_->Sweep();
-  }
-
-  SettingRegistry registry_;
-  Configuration configuration_{registry_};
-  ManualClock clock_;
-  engines::FakeWorld world_;
-  TemporaryFolder folder_;
-  std::optional<Gateway> gateway_;
-};
 
 TEST_F(GatewayTest, AHandleNeedsItsSecretAndItsUser) {
   Start();
@@ -286,6 +231,39 @@ TEST_F(GatewayTest, StoppingEndsEverythingWhereverItWaits) {
   EXPECT_THAT(running->AwaitStatus({}).error->what(), HasSubstr("the gateway is stopping"));
   EXPECT_EQ(world_.running, 0);
   EXPECT_EQ(world_.open_sessions, 0);
+}
+
+TEST_F(GatewayTest, AnEndedStatementIsRememberedAsItEndedAndNotAsClosed) {
+  Start({{kMaxRecentOperations.key(), "2"}});
+  const SessionPtr session = Open();
+  const OperationPtr forgotten = Finished(session, "write");
+  const OperationPtr cancelled = Finished(session, "25");
+  const OperationPtr read = Finished(session, "25");
+  EXPECT_EQ(read->Report().outcome, Outcome::kRunning);
+  cancelled->Cancel();
+  EXPECT_EQ(read->Fetch(Orientation::kNext, 100).rows, 25);
+  gateway_->CloseSession(session->handle().id, "done");
+
+  const RecentOperations& recent = gateway_->recent();
+  EXPECT_EQ(recent.Find(forgotten->handle().id), nullptr);
+  EXPECT_EQ(recent.Find(cancelled->handle().id)->report.outcome, Outcome::kCancelled);
+  const RecentOperationPtr last = recent.List().front();
+  EXPECT_EQ(last->report.outcome, Outcome::kSucceeded);
+  EXPECT_EQ(last->report.rows, 25);
+  EXPECT_EQ(last->report.venue.engine_name, "DUCKDB/USER/ann/default");
+  EXPECT_THAT(last->log->Lines(1), ::testing::ElementsAre(HasSubstr("First rows ready")));
+}
+
+TEST_F(GatewayTest, PreparingCanBeStoppedAndLeavesNoOperation) {
+  Start();
+  const SessionPtr session = Open();
+  EXPECT_EQ(gateway_->Prepare(session, "5", {}).columns->num_fields(), 1);
+  world_.statements.Set(false);
+  std::stop_source stop;
+  stop.request_stop();
+  EXPECT_THAT([&] { std::ignore = gateway_->Prepare(session, "5", stop.get_token()); },
+              FailsWith("cancelled"));
+  EXPECT_TRUE(gateway_->directory().Operations().empty());
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/log.h"
+#include "base/log_scope.h"
 #include "base/text.h"
 #include "gateway/settings.h"
 
@@ -25,6 +26,11 @@ bool MayEnd(OperationState from, OperationState to, bool streaming) {
       break;
   }
   return false;
+}
+
+Outcome OutcomeOf(OperationState ending) {
+  if (ending == OperationState::kFailed) return Outcome::kFailed;
+  return ending == OperationState::kTimedOut ? Outcome::kTimedOut : Outcome::kCancelled;
 }
 
 Error WithOutcomeUnknown(const Error& error) {
@@ -49,10 +55,23 @@ Operation::Operation(OperationOptions options, const Clock& clock, SpoolSpace& s
       clock_(clock),
       space_(space),
       status_{.started = std::chrono::system_clock::now()},
+      report_{.id = handle_.id,
+              .kind = options_.kind,
+              .origin = options_.origin,
+              .statement = options_.statement,
+              .started = status_.started},
       at_work_since_(clock.Now()),
       last_used_(clock.Now()) {}
 
+OperationReport Operation::Report() const {
+  const std::scoped_lock lock(mutex_);
+  OperationReport report = report_;
+  if (report.outcome == Outcome::kRunning) report.engine_time = EngineTime();
+  return report;
+}
+
 void Operation::Run(const Work& work) {
+  const LogScope scope(options_.origin.session.ToString(), handle_.id.ToString());
   try {
     Finish(work(*this));
   } catch (const std::exception& thrown) {
@@ -83,15 +102,12 @@ void Operation::Finish(engines::Result result) {
   schema_ = schema;
   writing_ = false;
   interruption_.reset();
-  streaming_ = cursor->streaming();
-  has_unread_rows_ = cursor->has_unread_rows();
   cursor_ = std::move(cursor);
   progress_source_ = nullptr;
   EndEngineTime();
-  if (!streaming_) Audit(nullptr);
-  const std::chrono::duration<double> taken = earlier_work_;
-  log_.Add(
-      fmt::format("{} in {:.3f} s", streaming_ ? "First rows ready" : "Finished", taken.count()));
+  log_->Add(fmt::format("{} in {:.3f} s", cursor_->streaming() ? "First rows ready" : "Finished",
+                        std::chrono::duration<double>(earlier_work_).count()));
+  NoteProgressOf(*cursor_);
   lock.unlock();
   stopped_running_.notify_all();
 }
@@ -147,10 +163,15 @@ Page Operation::Fetch(Orientation orientation, std::int64_t max_rows) {
   lock.lock();
   AwaitFinished(lock);  // Throws if it has failed, been cancelled or timed out meanwhile.
   EndEngineTime();
-  streaming_ = cursor->streaming();
-  has_unread_rows_ = cursor->has_unread_rows();
-  if (!streaming_) Audit(nullptr);
+  NoteProgressOf(*cursor);
   return page;
+}
+
+void Operation::NoteProgressOf(const ResultCursor& cursor) {
+  streaming_ = cursor.streaming();
+  has_unread_rows_ = cursor.has_unread_rows();
+  report_.rows = cursor.rows_received();
+  if (!streaming_) Conclude(Outcome::kSucceeded, nullptr);
 }
 
 void Operation::Cancel() {
@@ -221,7 +242,7 @@ bool Operation::Spent() const {
   return !at_work_since_ && !has_unread_rows_;
 }
 
-void Operation::Warn(std::string_view line) { log_.Add(fmt::format("WARNING: {}", line)); }
+void Operation::Warn(std::string_view line) { log_->Add(fmt::format("WARNING: {}", line)); }
 
 void Operation::SetProgressSource(ProgressSource source) {
   const std::scoped_lock lock(mutex_);
@@ -238,14 +259,42 @@ void Operation::NoteTables(const std::vector<std::string>& names) {
   }
 }
 
+void Operation::NoteUsage(const engines::Usage& usage) {
+  const std::scoped_lock lock(mutex_);
+  report_.usage = usage;
+}
+
+void Operation::NotePlan(const std::shared_ptr<const engines::Plan>& plan) {
+  const std::scoped_lock lock(mutex_);
+  report_.plan = plan;
+}
+
+void Operation::NoteVenue(Venue venue) {
+  const std::scoped_lock lock(mutex_);
+  report_.venue = std::move(venue);
+  if (is_statement()) wait_for_engine_ += EngineTime();
+}
+
+void Operation::NoteEngineDied() {
+  const std::scoped_lock lock(mutex_);
+  report_.venue.died = true;
+}
+
 void Operation::Describe(std::string text) {
   const std::scoped_lock lock(mutex_);
+  report_.statement = Shortened(text, kShownStatementBytes);
   if (unaudited_) unaudited_->text = std::move(text);
 }
 
-// Under the lock, so that the line is there before a client can learn the outcome.
-void Operation::Audit(const Error* failure) {
-  if (!unaudited_) return;
+// Under the lock, so that the audit log and the history have it before a client can learn of it.
+void Operation::Conclude(Outcome outcome, const Error* failure) {
+  if (report_.outcome != Outcome::kRunning) return;
+  report_.outcome = outcome;
+  if (failure != nullptr) report_.error = *failure;
+  report_.ended = std::chrono::system_clock::now();
+  report_.engine_time = EngineTime();
+  if (options_.on_end) options_.on_end(report_, log_);
+  if (!unaudited_ || (failure == nullptr && !options_.audits_success)) return;
   unaudited_->id = handle_.id.ToString();
   options_.audit->Record(failure == nullptr ? *unaudited_ : unaudited_->EndedBy(*failure));
   unaudited_.reset();
@@ -261,7 +310,7 @@ void Operation::End(OperationState state, const Error& error) {
         status_.state == OperationState::kFinished && state == OperationState::kClosed;
     status_.state = state;
     status_.error = std::exchange(writing_, false) ? WithOutcomeUnknown(error) : error;
-    Audit(served ? nullptr : &*status_.error);
+    served ? Conclude(Outcome::kSucceeded, nullptr) : Conclude(OutcomeOf(state), &*status_.error);
     status_.completed = std::chrono::system_clock::now();
     cursor = std::move(cursor_);
     progress_source_ = nullptr;
@@ -271,8 +320,14 @@ void Operation::End(OperationState state, const Error& error) {
   stopped_running_.notify_all();
   stop_.request_stop();
   if (error.kind() == ErrorKind::kInternal) {
+    const LogScope scope(options_.origin.session.ToString(), handle_.id.ToString());
     LogError("Operation {} failed: {}", handle_.id.ToString(), Printable(error.what(), 1000));
   }
+}
+
+TimePoint::duration Operation::EngineTime() const {
+  const auto present_work = at_work_since_ ? clock_.Now() - *at_work_since_ : Duration::zero();
+  return earlier_work_ + present_work - wait_for_engine_;
 }
 
 void Operation::EndEngineTime() {

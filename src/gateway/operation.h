@@ -15,6 +15,7 @@
 #include "engines/engine.h"
 #include "gateway/handle.h"
 #include "gateway/operation_log.h"
+#include "gateway/operation_report.h"
 #include "gateway/result_cursor.h"
 #include "security/audit.h"
 
@@ -43,7 +44,8 @@ struct OperationOptions {
   Duration timeout{};  // Zero means none, here and below.
   Duration idle_timeout{};
   CursorLimits limits;
-  bool is_statement = false;
+  OperationKind kind = OperationKind::kListing;
+  Origin origin;
   std::string statement;  // For people: the start of its text, or what kind of call it is.
   std::string id_prefix;
   // The settings in force for it, from which a frontend takes the form of its results.
@@ -51,6 +53,9 @@ struct OperationOptions {
   // If not null, it gets `event` with the tables and the outcome, once the engine's work is over.
   security::AuditLog* audit = nullptr;
   security::AuditEvent event;
+  bool audits_success = true;
+  // Called at the same moment, under the operation's lock. May be null.
+  std::function<void(const OperationReport&, const std::shared_ptr<const OperationLog>&)> on_end;
 
   [[nodiscard]] static OperationOptions From(const std::shared_ptr<const Settings>& settings);
 };
@@ -59,18 +64,21 @@ struct OperationOptions {
 // Thread-safe. Only Run(), the Await methods and the fetches block.
 class Operation final : public engines::Call {
  public:
-  using Work = std::function<engines::Result(engines::Call&)>;
+  using Work = std::function<engines::Result(Operation&)>;
 
   static constexpr Duration kOutcomePatience{5000};
+  static constexpr std::size_t kShownStatementBytes = 8 << 10;
 
   // `clock` and `space` must outlive the operation.
   Operation(OperationOptions options, const Clock& clock, SpoolSpace& space);
 
   [[nodiscard]] const Handle& handle() const { return handle_; }
   [[nodiscard]] const Settings& settings() const { return *options_.settings; }
-  [[nodiscard]] bool is_statement() const { return options_.is_statement; }
+  [[nodiscard]] bool is_statement() const { return options_.kind == OperationKind::kStatement; }
   [[nodiscard]] const std::string& statement() const { return options_.statement; }
-  [[nodiscard]] OperationLog& log() { return log_; }
+  [[nodiscard]] OperationLog& log() { return *log_; }
+  // Does not count as use.
+  [[nodiscard]] OperationReport Report() const;
 
   // Does the work on the calling thread and records the outcome. Called once; never throws.
   void Run(const Work& work);
@@ -109,11 +117,16 @@ class Operation final : public engines::Call {
 
   [[nodiscard]] std::stop_token stop_token() const override { return stop_.get_token(); }
   [[nodiscard]] std::stop_token BeginWrite() override;
-  void Log(std::string_view line) override { log_.Add(std::string(line)); }
+  void Log(std::string_view line) override { log_->Add(line); }
   void Warn(std::string_view line) override;
   void SetProgressSource(ProgressSource source) override;
   void NoteTables(const std::vector<std::string>& names) override;
-  // For a relayed one: what the audit log calls it.
+  void NoteUsage(const engines::Usage& usage) override;
+  void NotePlan(const std::shared_ptr<const engines::Plan>& plan) override;
+  void NoteVenue(Venue venue);
+  // Says that its engine has died under it, before that error is thrown.
+  void NoteEngineDied();
+  // For a relayed one: what reports and the audit log call it.
   void Describe(std::string text);
 
  private:
@@ -130,7 +143,9 @@ class Operation final : public engines::Call {
   void End(OperationState state, const Error& error);
   // These need mutex_.
   void EndEngineTime();
-  void Audit(const Error* failure);
+  [[nodiscard]] TimePoint::duration EngineTime() const;
+  void NoteProgressOf(const ResultCursor& cursor);
+  void Conclude(Outcome outcome, const Error* failure);
   void AwaitFinished(std::unique_lock<std::mutex>& lock);
 
   const Handle handle_;
@@ -140,13 +155,14 @@ class Operation final : public engines::Call {
   SpoolSpace& space_;
   std::stop_source stop_;
   std::stop_source interrupt_write_;
-  OperationLog log_;
+  const std::shared_ptr<OperationLog> log_ = std::make_shared<OperationLog>();
   std::atomic<bool> closed_{false};
 
   std::mutex fetching_;  // Taken before mutex_, and held for a whole fetch.
   mutable std::mutex mutex_;
   std::condition_variable stopped_running_;
   OperationStatus status_;
+  OperationReport report_;  // Its engine time is filled in at its end.
   SchemaPtr schema_;
   std::shared_ptr<ResultCursor> cursor_;
   ProgressSource progress_source_;
@@ -156,6 +172,7 @@ class Operation final : public engines::Call {
   bool has_unread_rows_ = false;
   std::optional<TimePoint> at_work_since_;
   TimePoint::duration earlier_work_{};
+  TimePoint::duration wait_for_engine_{};  // The part of the work before there was a venue.
   TimePoint last_used_;
 };
 

@@ -13,6 +13,19 @@ void OperationLog::Add(std::string_view line) {
   }
 }
 
+std::vector<std::string> OperationLog::Lines(std::size_t from) const {
+  const std::scoped_lock lock(mutex_);
+  return {lines_.begin() + static_cast<std::ptrdiff_t>(std::min(from, lines_.size())),
+          lines_.end()};
+}
+
+std::size_t OperationLog::bytes() const {
+  const std::scoped_lock lock(mutex_);
+  std::size_t bytes = 0;
+  for (const std::string& line : lines_) bytes += sizeof(std::string) + line.size();
+  return bytes;
+}
+
 Page OperationLog::Fetch(Orientation orientation, std::int64_t max_rows) {
   static const SchemaPtr schema = TextSchema({"log"});
   const std::scoped_lock lock(mutex_);

@@ -22,8 +22,12 @@ class OperationLog {
   // One text column.
   [[nodiscard]] Page Fetch(Orientation orientation, std::int64_t max_rows);
 
+  // For an onlooker: the lines from number `from` on. It does not move the client's position.
+  [[nodiscard]] std::vector<std::string> Lines(std::size_t from = 0) const;
+  [[nodiscard]] std::size_t bytes() const;
+
  private:
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::vector<std::string> lines_;
   FetchPosition position_;
 };

@@ -18,7 +18,8 @@ ResultCursor::ResultCursor(engines::Result result, const CursorLimits& limits, c
       limits_(limits),
       clock_(clock),
       space_(space),
-      stream_(std::move(result.rest)) {
+      stream_(std::move(result.rest)),
+      why_forward_only_(limits.forward_only ? "its client asked for that" : "") {
   Add(std::move(result.first), call);
 }
 

@@ -16,6 +16,7 @@ namespace foxtail::gateway {
 struct CursorLimits {
   std::int64_t max_rows = INT64_MAX;  // The result is cut off here.
   std::int64_t rewind_bytes = 0;
+  bool forward_only = false;  // Rows that have been passed are dropped, not spooled.
 };
 
 // Pages through a result, pulling rows from the engine only as the client asks for them. Of the
@@ -37,6 +38,7 @@ class ResultCursor {
 
   // Whether the engine has more to give, or is failing to.
   [[nodiscard]] bool streaming() const { return stream_ != nullptr; }
+  [[nodiscard]] std::int64_t rows_received() const { return row_count_; }
   [[nodiscard]] bool has_unread_rows() const { return streaming() || position_.end < row_count_; }
 
   // Throws if that fetch would need rows that have been dropped.

@@ -7,13 +7,27 @@
 namespace foxtail::gateway {
 
 Session::Session(Handle handle, Identity identity, Client client, SessionSettings settings,
-                 std::vector<std::string> warnings)
+                 std::vector<std::string> warnings, engines::EngineKey placement,
+                 engines::SessionSpec spec)
     : handle_(handle),
       identity_(std::move(identity)),
       client_(std::move(client)),
+      placement_(std::move(placement)),
+      spec_(std::move(spec)),
+      opened_with_(settings),
       settings_(std::move(settings)),
       operation_options_(OperationOptions::From(settings_.values())),
       warnings_(std::move(warnings)) {}
+
+engines::SessionSpec Session::spec() const {
+  engines::SessionSpec spec = spec_;
+  spec.user = identity_.user;
+  spec.options = opened_with_.ForEngine();
+  spec.locked_keys = opened_with_.LockedKeys();
+  spec.settings = opened_with_.values();
+  spec.defaults = opened_with_.defaults();
+  return spec;
+}
 
 SessionSettings Session::settings() const {
   const std::scoped_lock lock(mutex_);
@@ -30,11 +44,10 @@ std::vector<std::string> Session::TakeWarnings() {
   return std::exchange(warnings_, {});
 }
 
-void Session::Launch(engines::EngineRegistry& registry, engines::SessionSpec spec,
-                     const std::vector<std::string>& groups, engines::Call& call,
-                     const std::function<void()>& initialize) {
+void Session::Launch(engines::EngineRegistry& registry, const std::vector<std::string>& groups,
+                     engines::Call& call, const std::function<void()>& initialize) {
   try {
-    OpenInEngine(registry, std::move(spec), groups, call);
+    Occupy(Seat::Take(registry, spec(), groups, call), call.stop_token());
     initialize();
     const std::scoped_lock lock(mutex_);
     settings_.MarkInitial();
@@ -53,51 +66,33 @@ void Session::Launch(engines::EngineRegistry& registry, engines::SessionSpec spe
   }
 }
 
-void Session::OpenInEngine(engines::EngineRegistry& registry, engines::SessionSpec spec,
-                           const std::vector<std::string>& groups, engines::Call& call) {
-  const SessionSettings initial = settings();
-  spec.user = identity_.user;
-  spec.options = initial.ForEngine();
-  spec.locked_keys = initial.LockedKeys();
-  spec.settings = initial.values();
-  spec.defaults = initial.defaults();
-  for (bool first_try = true;; first_try = false) {
-    auto lease = registry.Acquire(identity_.user, *initial.values(), initial.defaults(), groups);
-    const std::shared_ptr<engines::Engine> engine = lease->Await(call.stop_token());
-    std::shared_ptr<engines::EngineSession> opened;
-    try {
-      opened = engine->OpenSession(spec, call);
-    } catch (const Error& error) {
-      // The engine may have died just before it was chosen.
-      if (first_try && error.kind() == ErrorKind::kUnavailable) continue;
-      throw;
-    }
-    const std::scoped_lock lock(mutex_);
-    if (failure_) throw Error(*failure_);
-    engine_ = engine;
-    engine_session_ = std::move(opened);
-    lease_ = std::move(lease);
-    initializer_ = call.stop_token();
-    return;
-  }
+void Session::Occupy(Seat seat, const std::stop_token& initializer) {
+  const std::scoped_lock lock(mutex_);
+  if (failure_) throw Error(*failure_);
+  venue_ = seat.venue();
+  seat_ = std::move(seat);
+  initializer_ = initializer;
 }
 
 Session::Attachment Session::Attach(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   AwaitEngine(lock, stop);
-  return {.session = engine_session_, .busy = lease_->MarkBusy()};
+  return {.session = seat_.session,
+          .busy = seat_.lease->MarkBusy(),
+          .lease = seat_.lease,
+          .venue = venue_};
 }
 
 EngineDescription Session::Describe(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   AwaitEngine(lock, stop);
-  return {.id = lease_->engine_id(), .name = lease_->engine_name(), .info = engine_->info()};
+  return {venue_.engine_id, venue_.engine_name, seat_.engine->info()};
 }
 
 std::optional<EngineDescription> Session::engine() const {
   const std::scoped_lock lock(mutex_);
-  if (!engine_) return std::nullopt;
-  return EngineDescription{lease_->engine_id(), lease_->engine_name(), engine_->info()};
+  if (!seat_.engine) return std::nullopt;
+  return EngineDescription{venue_.engine_id, venue_.engine_name, seat_.engine->info()};
 }
 
 std::optional<Error> Session::failure() const {
@@ -148,9 +143,7 @@ void Session::Close(std::string_view why) {
   std::unique_lock lock(mutex_);
   why_closed_ = why;
   failure_ = Error(ErrorKind::kInvalidHandle, "The session is closed");
-  const auto lease = std::move(lease_);
-  const auto engine = std::move(engine_);
-  const auto engine_session = std::move(engine_session_);
+  const Seat seat = std::exchange(seat_, {});
   changed_.notify_all();
   lock.unlock();
 }
@@ -162,16 +155,16 @@ std::optional<std::string> Session::why_closed() const {
 
 void Session::AwaitEngine(std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
   const auto launched = [&] {
-    return failure_ || (engine_session_ && (!initializer_ || initializer_ == stop));
+    return failure_ || (seat_.session && (!initializer_ || initializer_ == stop));
   };
   if (!changed_.wait(lock, stop, launched)) {
     throw Error(ErrorKind::kCancelled, "Stopped waiting for the engine");
   }
   if (failure_) throw Error(*failure_);
-  if (const auto ending = engine_->Ending()) {
+  if (const auto ending = seat_.engine->Ending()) {
     throw Error(ErrorKind::kUnavailable,
                 fmt::format("This session's engine, {}, {}. Connect again to get a new one",
-                            lease_->engine_id(), *ending));
+                            venue_.engine_id, *ending));
   }
 }
 

@@ -14,6 +14,7 @@
 #include "gateway/admission.h"
 #include "gateway/handle.h"
 #include "gateway/operation.h"
+#include "gateway/seat.h"
 #include "gateway/session_settings.h"
 
 namespace foxtail::gateway {
@@ -39,11 +40,15 @@ class Session {
   struct Attachment {
     std::shared_ptr<engines::EngineSession> session;
     std::shared_ptr<void> busy;
+    std::weak_ptr<const engines::EngineRegistry::Lease> lease;  // Lapses as the session closes.
+    Venue venue;
   };
 
-  // `warnings` are about the settings, and go to the log of the first statement.
+  // `warnings` are about the settings, and go to the log of the first statement. `placement` is
+  // the key of its engine, or of a member of its pool. `spec` needs neither user nor settings.
   Session(Handle handle, Identity identity, Client client, SessionSettings settings,
-          std::vector<std::string> warnings);
+          std::vector<std::string> warnings, engines::EngineKey placement,
+          engines::SessionSpec spec);
 
   [[nodiscard]] const Handle& handle() const { return handle_; }
   [[nodiscard]] const Identity& identity() const { return identity_; }
@@ -51,16 +56,17 @@ class Session {
   [[nodiscard]] const std::string& frontend() const { return client_.frontend; }
   [[nodiscard]] bool known_by_id() const { return client_.knows_only_ids; }
   [[nodiscard]] std::chrono::system_clock::time_point opened() const { return opened_; }
+  [[nodiscard]] const engines::EngineKey& placement() const { return placement_; }
+  [[nodiscard]] engines::SessionSpec spec() const;  // As it was opened.
   [[nodiscard]] SessionSettings settings() const;
   [[nodiscard]] OperationOptions operation_options() const;  // As the settings have them.
   [[nodiscard]] std::vector<std::string> TakeWarnings();
 
   // Finds or starts the engine, opens the session in it, and calls `initialize`, which has the
-  // session to itself if it waits with `call`'s stop token. The user and the settings in `spec` are
-  // filled in here. Called once. If it throws, so do Attach() and Describe() from then on.
-  void Launch(engines::EngineRegistry& registry, engines::SessionSpec spec,
-              const std::vector<std::string>& groups, engines::Call& call,
-              const std::function<void()>& initialize);
+  // session to itself if it waits with `call`'s stop token. Called once. If it throws, so do
+  // Attach() and Describe() from then on.
+  void Launch(engines::EngineRegistry& registry, const std::vector<std::string>& groups,
+              engines::Call& call, const std::function<void()>& initialize);
 
   // These wait for the launch, and throw if the engine has ended since. Connection pools rely on
   // that when they test a connection.
@@ -83,13 +89,15 @@ class Session {
   [[nodiscard]] std::optional<std::string> why_closed() const;
 
  private:
-  void OpenInEngine(engines::EngineRegistry& registry, engines::SessionSpec spec,
-                    const std::vector<std::string>& groups, engines::Call& call);
+  void Occupy(Seat seat, const std::stop_token& initializer);
   void AwaitEngine(std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
 
   const Handle handle_;
   const Identity identity_;
   const Client client_;
+  const engines::EngineKey placement_;
+  const engines::SessionSpec spec_;
+  const SessionSettings opened_with_;
   const std::chrono::system_clock::time_point opened_ = std::chrono::system_clock::now();
 
   mutable std::mutex mutex_;
@@ -99,12 +107,11 @@ class Session {
   bool changing_setting_ = false;
   std::vector<std::string> warnings_;
   std::optional<std::stop_token> initializer_;  // While set, others wait.
-  // The launch is over once there is an engine session and no initializer, or a failure.
-  std::shared_ptr<engines::EngineSession> engine_session_;
+  // The launch is over once there is a seat and no initializer, or a failure.
+  Seat seat_;
+  Venue venue_;
   std::optional<Error> failure_;
   std::optional<std::string> why_closed_;
-  std::unique_ptr<engines::EngineRegistry::Lease> lease_;
-  std::shared_ptr<engines::Engine> engine_;
 };
 
 }  // namespace foxtail::gateway

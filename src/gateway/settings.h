@@ -75,6 +75,11 @@ inline const Setting kRewindLimit{
     "How much of a result is kept on disk for a client that scrolls back. A larger result still "
     "streams, but only forwards."};
 
+inline const Setting kMaxRecentOperations{
+    "foxtail.server.recent.operations", value_types::Integer(0), "2000", Scope::kGateway,
+    "Ended statements that a gateway keeps in memory for the console, with their logs and plans, "
+    "within 32 MB."};
+
 inline const Setting kShutdownTimeout{
     "foxtail.server.shutdown.timeout", value_types::TimeSpan(), "PT30S", Scope::kGateway,
     "After SIGTERM, how long running statements and unread results may take. 0: no limit."};
@@ -148,7 +153,7 @@ inline void DeclareSettings(SettingRegistry& registry) {
                kRestrictList, kIgnoreList, kTimeZone, kSubstituteVariables, kSessionInitializeSql,
                kInfoProvider);
   registry.Add("Operations", kQueryTimeout, kOperationIdleTimeout, kMaxResultRows, kRewindLimit,
-               kShutdownTimeout);
+               kMaxRecentOperations, kShutdownTimeout);
   registry.Add("Limits", kMaxSessions, kMaxSessionsPerUser, kMaxSessionsPerAddress,
                kMaxSessionsPerUserAddress, kMaxBatchesPerUser, kMaxBatchesPerAddress,
                kMaxBatchesPerUserAddress, kUnlimitedUsers, kDeniedUsers, kDeniedAddresses,

@@ -1,5 +1,7 @@
 #include "gateway/statement_runner.h"
 
+#include <arrow/record_batch.h>
+
 #include <utility>
 
 #include "base/sql_lexer.h"
@@ -77,57 +79,46 @@ struct LocalRunner {
   }
 };
 
-// Keeps the engine counted as busy while it still has rows to give.
-class BusyStream final : public engines::BatchStream {
- public:
-  BusyStream(std::unique_ptr<BatchStream> rows, std::shared_ptr<void> busy)
-      : rows_(std::move(rows)), busy_(std::move(busy)) {}
-
-  BatchPtr Next(Call& call) override { return rows_->Next(call); }
-  [[nodiscard]] bool exhausted() const override { return rows_->exhausted(); }
-
- private:
-  std::unique_ptr<BatchStream> rows_;
-  std::shared_ptr<void> busy_;
-};
-
 }  // namespace
 
 StatementRunner::StatementRunner(const Session& session, std::string_view sql,
-                                 const ClientSettings& overlay, std::size_t max_bytes)
-    : settings_(session.settings()) {
+                                 const ClientSettings& overlay, std::size_t max_bytes,
+                                 BatchPtr parameters)
+    : settings_(session.settings()), statement_{.parameters = std::move(parameters)} {
   for (const auto& [key, value] : overlay) {
     const SessionSettings::Change change = settings_.Set(key, value, Scope::kSession);
     if (change.warning) warnings_.push_back(*change.warning);
     if (change.key && SessionSettings::IsForEngine(*change.key)) {
-      engine_options_[*change.key] = settings_.EngineValue(*change.key).value_or(value);
+      statement_.options[*change.key] = settings_.EngineValue(*change.key).value_or(value);
     }
   }
   const bool substitute = kSubstituteVariables.Get(*settings_.values());
-  sql_ = SubstituteVariables(
+  statement_.sql = SubstituteVariables(
       sql,
       [&](std::string_view name) { return substitute ? settings_.Lookup(name) : std::nullopt; },
       max_bytes);
-  local_ = ParseLocalStatement(sql_);
+  local_ = ParseLocalStatement(statement_.sql);
+  if (local_ && statement_.parameters && statement_.parameters->num_columns() > 0) {
+    throw Error(ErrorKind::kUnsupported,
+                "This statement is answered by the gateway, and takes no parameters");
+  }
 }
 
 bool StatementRunner::describes() const {
-  const auto first = SqlLexer(sql_).NextSignificant();
+  const auto first = SqlLexer(sql()).NextSignificant();
   return local_ || (first && (first->IsWord("SHOW") || first->IsWord("DESCRIBE") ||
                               first->IsWord("DESC") || first->IsWord("EXPLAIN")));
 }
 
-Result StatementRunner::Run(Session& session, Call& call) const {
+Result StatementRunner::Run(Session& session, Call& call, const InEngine& in_engine) const {
   for (const std::string& warning : session.TakeWarnings()) call.Warn(warning);
   for (const std::string& warning : warnings_) call.Warn(warning);
-  return local_ ? std::visit(LocalRunner{session, call}, *local_) : RunInEngine(session, call);
+  return local_ ? std::visit(LocalRunner{session, call}, *local_) : in_engine(statement_);
 }
 
-Result StatementRunner::RunInEngine(Session& session, Call& call) const {
-  const Session::Attachment engine = session.Attach(call.stop_token());
-  Result result = engine.session->Execute(sql_, engine_options_, call);
-  if (result.rest) result.rest = std::make_unique<BusyStream>(std::move(result.rest), engine.busy);
-  return result;
+engines::Signature StatementRunner::Prepare(Session& session, Call& call) const {
+  if (local_) return {.parameters = TextSchema({})};
+  return session.Attach(call.stop_token()).session->Prepare(statement_, call);
 }
 
 }  // namespace foxtail::gateway

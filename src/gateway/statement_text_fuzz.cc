@@ -2,6 +2,8 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "gateway/big_queries/mobility.h"
+#include "gateway/history/fingerprint.h"
 #include "gateway/local_statement.h"
 #include "gateway/variables.h"
 
@@ -12,6 +14,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace foxtail::gateway;
   constexpr std::size_t kMaxBytes = 4096;
   const std::string_view sql(reinterpret_cast<const char*>(data), size);
+  std::ignore = history::WithoutLiterals(sql, size % 2 == 0);
+  std::ignore = big_queries::MobilityOf(sql);
   try {
     if (SubstituteVariables(sql, [](auto) { return std::nullopt; }, kMaxBytes) != sql) std::abort();
     const std::string expanded = SubstituteVariables(sql, [](auto) { return "'\\`"; }, kMaxBytes);

@@ -75,6 +75,21 @@ TEST_F(MetadataTest, MigratesVersion1) {
   Database database(file_);
   EXPECT_EQ(ReadProperty(database, "port"), "7");
   EXPECT_THAT(database.Run("SELECT * FROM batches"), IsEmpty());
+  EXPECT_THAT(database.Run("SELECT * FROM statement_history"), IsEmpty());
+}
+
+TEST_F(MetadataTest, MigratesVersion2) {
+  {
+    Database old(file_);
+    for (const char* sql : {"DROP TABLE statement_history", "DROP TABLE heavy_statements",
+                            "UPDATE schema_versions SET version = 2",
+                            "INSERT INTO uploads VALUES ('kept', 1, 2, 3)"}) {
+      old.Run(sql);
+    }
+  }
+  Database database(file_);
+  EXPECT_EQ(database.Run("SELECT id FROM uploads")[0][0], "kept");
+  EXPECT_THAT(database.Run("SELECT * FROM heavy_statements"), IsEmpty());
 }
 
 TEST(LocationTest, ReadsJavasUrl) {

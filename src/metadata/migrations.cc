@@ -98,6 +98,30 @@ constexpr Step kSteps[] = {
              file TEXT NOT NULL,
              content {blob} NOT NULL,
              PRIMARY KEY (upload, position)))"},
+
+    {3, R"(CREATE TABLE statement_history (
+             fingerprint TEXT NOT NULL,
+             user_name TEXT NOT NULL,
+             engine_type TEXT NOT NULL,
+             statement TEXT NOT NULL,
+             runs BIGINT NOT NULL,
+             failures BIGINT NOT NULL,
+             moved_runs BIGINT NOT NULL,
+             total_millis BIGINT NOT NULL,
+             last_run BIGINT NOT NULL,
+             last_outcome TEXT NOT NULL,
+             last_millis BIGINT NOT NULL,
+             last_memory BIGINT NOT NULL,
+             last_bytes BIGINT NOT NULL,
+             max_millis BIGINT NOT NULL,
+             max_memory BIGINT NOT NULL,
+             max_bytes BIGINT NOT NULL,
+             PRIMARY KEY (fingerprint, user_name)))"},
+    {3, "CREATE INDEX statement_history_by_age ON statement_history (last_run)"},
+    {3, R"(CREATE TABLE heavy_statements (
+             fingerprint TEXT PRIMARY KEY,
+             why TEXT NOT NULL,
+             runs_left BIGINT NOT NULL))"},
 };
 
 constexpr std::int64_t kVersion = kSteps[std::size(kSteps) - 1].version;
