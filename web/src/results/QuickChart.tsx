@@ -71,6 +71,7 @@ function ChosenChart({ result, choice, onChoose }: QuickChartProps & { choice: C
       <Chart
         label={`${choice.kind === "bar" ? "Bar" : "Line"} chart of ${yName} by ${xName}`}
         kind={choice.kind}
+        fitted={choice.kind === "line"}
         x={data.x}
         series={series}
         format={(value) => NUMBER.format(value)}

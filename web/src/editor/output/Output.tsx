@@ -48,7 +48,11 @@ function Launch({ session }: { session: EngineSession }) {
         <Spinner /> {label} · <Elapsed since={since} />
       </p>
       <ProgressBar label={label} className={styles.progress} />
-      <LogView label="The launch's log" lines={launchLog} />
+      <LogView
+        label="The launch's log"
+        lines={launchLog}
+        empty="You can write meanwhile. What you run waits for the engine."
+      />
     </div>
   );
 }

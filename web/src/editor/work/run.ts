@@ -144,7 +144,10 @@ export class Run {
       }
       return await Promise.race([this.session.acquireUnchanged(), this.#cancelled.promise]);
     } catch (error) {
-      this.#change({ state: "failed", error: failureOf(error, false) });
+      // A failed launch has a notice of its own.
+      const noSession = this.session.state.get().status === "failed";
+      const cause = noSession ? "Nothing was run, since no session could be opened." : error;
+      this.#change({ state: "failed", error: failureOf(cause, false) });
       return undefined;
     }
   }

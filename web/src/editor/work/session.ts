@@ -192,7 +192,6 @@ export class EngineSession {
       // Not aborted, since only the answer tells which session to close.
       const { id, launchId, idleTimeoutMillis } = await openSession({
         [ENGINE_TYPE_SETTING]: this.engine,
-        "foxtail.session.name": "SQL editor",
       });
       connection.id = id;
       this.#keepAlive(idleTimeoutMillis, signal);
