@@ -51,7 +51,10 @@ def test_it_runs_the_statement_at_the_cursor_the_selection_or_all(editor):
 
     editor.page.get_by_role("link", name="Query page").click()
     expect(editor.page.get_by_label("Text of the statement")).to_have_text("SELECT 'a;b'")
-    editor.page.go_back()
+    editor.page.get_by_text("Open in the editor").click()
+    expect(editor.text).to_have_text("SELECT 'a;b'")
+    expect(editor.output).to_contain_text("Results appear here")
+    editor.show("Query 1")
     editor.expect_cells("21")
 
 

@@ -125,7 +125,7 @@ export class EngineSession {
     let cause: string | undefined;
     try {
       const { state, error } = await keepSessionAlive(connection.id);
-      if (state === "failed") cause = `Its engine has ended${error ? `: ${error}` : ""}`;
+      if (state === "failed") cause = error ?? "Its engine has ended";
     } catch (error) {
       const gone = error instanceof ApiError && error.status === 404;
       if (gone) cause = "It expired or was closed, or the gateway was restarted";
