@@ -8,8 +8,8 @@ BIG = "SET foxtail.isolation.big.query=true"
 
 
 def log_of(session, sql):
-    with session.execute(sql) as operation:
-        return operation.rows(), "\n".join(operation.log())
+    with session.execute(sql, runAsync=True) as operation:  # It may wait for a launch.
+        return operation.finish().rows(), "\n".join(operation.log())
 
 
 def test_what_only_its_engine_has_keeps_a_statement_there(spark_session, tmp_path):
@@ -62,7 +62,7 @@ def test_a_big_query_moves_with_its_settings_and_database(start_spark_gateway):
             "EXECUTE IMMEDIATE 'SET spark.sql.timestampType=TIMESTAMP_NTZ'",
             BIG,
         ):
-            session.query(sql)
+            log_of(session, sql)
         sql = (
             "SELECT n / 0, current_database(), current_timezone(), current_user(),"
             " typeof(TIMESTAMP '2024-01-01') FROM items"

@@ -56,7 +56,10 @@ def test_a_user_under_rules_gets_usage_but_no_plan(gateway):
 
 
 def test_a_task_that_runs_out_of_memory_says_so(gateway):
-    sql = "SELECT /*+ SHUFFLE_HASH(b) */ count(*) FROM range(0, 9, 1, 1) a JOIN range(0, 9000000, 1, 1) b ON a.id = b.id * 7"
+    sql = (
+        "SELECT /*+ SHUFFLE_HASH(b) */ count(*) FROM range(0, 9, 1, 1) a"
+        " JOIN range(0, 9000000, 1, 1) b ON a.id = b.id * 7"
+    )
     settings = {"spark.foxtail.enabled": "false", "spark.sql.shuffle.partitions": "1"}
     with gateway.thrift(EXEMPT) as client, client.open_session(settings) as session:
         with pytest.raises(HiveError, match="memory"):
