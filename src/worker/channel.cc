@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <future>
 #include <limits>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <utility>
@@ -14,13 +16,30 @@
 #include "protocols/gen/Engine.h"
 #include "protocols/sasl.h"
 #include "security/access/rules.h"
+#include "worker/arrow_output.h"
 #include "worker/errors.h"
+#include "worker/parameters.h"
+#include "worker/rows_frame.h"
 
 namespace foxtail::worker {
 namespace {
 
 // The gateway limits what clients send.
 constexpr std::size_t kMaxCallBytes = std::numeric_limits<std::int32_t>::max();
+
+// What the gateway has of a statement's plans.
+constexpr std::int32_t kNoPlan = 0;
+constexpr std::int32_t kEveryPlan = std::numeric_limits<std::int32_t>::max();
+
+embedded::Report ReportOf(Job& job, std::int32_t known_plan) {
+  embedded::Usage usage;
+  usage.peak_memory_bytes = job.meter().peak_memory_bytes();
+  usage.bytes_read = job.meter().bytes_read();
+  embedded::Report report;
+  report.__set_usage(usage);
+  if (const auto plan = job.plan(); plan && plan->number > known_plan) report.plan = *plan;
+  return report;
+}
 
 // The calls of one channel, and the statement that belongs to it.
 class Calls final : public embedded::EngineIf {
@@ -63,27 +82,60 @@ class Calls final : public embedded::EngineIf {
 
   void Execute(embedded::Result& result, std::int64_t session, std::int64_t statement,
                const std::string& sql, const Engine::Settings& options,
-               const embedded::Access& access) override {
+               const embedded::Access& access, const std::string& parameters) override {
     Serve([&] {
       EndStatement();
       job_ = NewJob(access, options);
+      const Meter::Scope metered(job_->meter());
+      if (!parameters.empty()) job_->set_parameters(Parameters::FromIpc(parameters));
       Outcome outcome = engine_.Execute(session, statement, sql, job_);
       if (outcome.modified_rows) result.__set_modified_rows(*outcome.modified_rows);
       result.tables = job_->NotedTables();
       rows_ = std::move(outcome.rows);
       if (rows_) result.schema = SerializeSchema(*rows_->schema());
-      ReadBatch(result.first);
+      Deliver(rows_ ? rows_->Next() : RowSource::Part{.last = true}, result.first, kNoPlan);
     });
+    if (result.first.last) EndStatement();
   }
 
   void Fetch(embedded::Batch& batch) override {
     Serve([&] {
       if (!rows_) throw Error(ErrorKind::kInvalidState, "The channel has no result to fetch");
-      ReadBatch(batch);
+      if (!next_part_.valid()) ReadAhead();
+      Deliver(next_part_.get(), batch, kEveryPlan);
+    });
+    if (batch.last) EndStatement();
+    // Not for a trickle of rows, whose next may take long and never be asked for.
+    flowing_ = !batch.last && std::cmp_greater_equal(batch.ipc_bytes, kBatchBytes / 2);
+  }
+
+  void Prepare(embedded::Signature& reply, std::int64_t session, const std::string& sql,
+               const Engine::Settings& options, const embedded::Access& access) override {
+    Serve([&] {
+      EndStatement();
+      job_ = NewJob(access, options);
+      const Signature signature = engine_.Prepare(session, sql, job_);
+      reply.parameters = SerializeSchema(*signature.parameters);
+      if (signature.columns) reply.columns = SerializeSchema(*signature.columns);
+      reply.tables = job_->NotedTables();
+      EndStatement();
     });
   }
 
-  double GetProgress(std::int64_t statement) override { return engine_.GetProgress(statement); }
+  void GetState(embedded::SessionState& state, std::int64_t session,
+                const embedded::Access& access) override {
+    Serve([&] { state = engine_.GetState(session, NewJob(access)); });
+  }
+
+  double GetProgress(std::int64_t statement) override {
+    const Engine::JobPtr job = engine_.FindJob(statement);
+    return job ? job->progress() : -1;
+  }
+
+  void GetReport(embedded::Report& report, std::int64_t statement,
+                 std::int32_t known_plan) override {
+    if (const Engine::JobPtr job = engine_.FindJob(statement)) report = ReportOf(*job, known_plan);
+  }
 
   void ListDatabases(std::vector<std::string>& names, std::int64_t session,
                      const embedded::Access& access) override {
@@ -106,6 +158,21 @@ class Calls final : public embedded::EngineIf {
     Serve([&] { functions = engine_.ListFunctions(session, NewJob(access)); });
   }
 
+  // Sends the reply to the last call, with the rows that it announces.
+  void Reply(int socket, std::string_view reply) {
+    const std::string framed = protocols::FrameHeader(reply.size()).append(reply);
+    if (const std::optional<RowsFrame> rows = std::exchange(unsent_, std::nullopt)) {
+      rows->Send(socket, framed);
+    } else {
+      SendAll(socket, {framed});
+    }
+  }
+
+  // Computes the next batch while the gateway passes on the last.
+  void UseIdleTime() {
+    if (std::exchange(flowing_, false)) ReadAhead();
+  }
+
  private:
   [[nodiscard]] Engine::JobPtr NewJob(const embedded::Access& given,
                                       const Job::Options& options = {}) const {
@@ -121,9 +188,13 @@ class Calls final : public embedded::EngineIf {
       body();
     } catch (const std::exception& thrown) {
       embedded::Failure failure;
-      if (job_) failure.tables = job_->NotedTables();
-      EndStatement();
       const Error error = ToError(thrown);
+      if (job_) {
+        failure.tables = job_->NotedTables();
+        failure.report = ReportOf(*job_, kNoPlan);
+        failure.report.usage.out_of_memory = IsOutOfMemory(error);
+      }
+      EndStatement();
       if (error.sql_state().starts_with("XX")) LogError("{}", error.what());
       failure.sql_state = error.sql_state();
       const std::string_view message = error.what();
@@ -133,15 +204,22 @@ class Calls final : public embedded::EngineIf {
     }
   }
 
-  void ReadBatch(embedded::Batch& batch) {
-    const RowSource::Part part = rows_ ? rows_->Next() : RowSource::Part{.last = true};
-    if (part.batch) batch.ipc = SerializeBatch(*part.batch);
+  void ReadAhead() {
+    const Meter::Scope metered(job_->meter());
+    std::packaged_task<RowSource::Part()> read([this] { return rows_->Next(); });
+    next_part_ = read.get_future();
+    read();
+  }
+
+  void Deliver(const RowSource::Part& part, embedded::Batch& batch, std::int32_t known_plan) {
     batch.last = part.last;
     batch.log_lines = job_->TakeWarnings();
-    if (part.last) EndStatement();
+    batch.report = ReportOf(*job_, known_plan);
+    if (part.batch) batch.ipc_bytes = unsent_.emplace(*part.batch).size();
   }
 
   void EndStatement() {
+    next_part_ = {};
     rows_.reset();
     job_.reset();
   }
@@ -150,6 +228,9 @@ class Calls final : public embedded::EngineIf {
   const std::stop_token stop_;
   Engine::JobPtr job_;
   std::unique_ptr<RowSource> rows_;
+  std::future<RowSource::Part> next_part_;  // Valid if it has been read ahead, or has failed.
+  bool flowing_ = false;
+  std::optional<RowsFrame> unsent_;
   std::int64_t joined_ = 0;
 };
 
@@ -158,7 +239,8 @@ class Channel final : public ConnectionHandler {
   Channel(Engine& engine, int socket)
       : engine_(engine),
         socket_(socket),
-        processor_(std::make_shared<Calls>(engine, stop_.get_token())) {}
+        calls_(std::make_shared<Calls>(engine, stop_.get_token())),
+        processor_(calls_) {}
 
   std::size_t OnInput(std::string_view input) override {
     const auto call = protocols::ParseFrame(input, kMaxCallBytes);
@@ -166,11 +248,12 @@ class Channel final : public ConnectionHandler {
     std::string reply;
     processor_.process(protocols::ReadingProtocol(*call), protocols::WritingProtocol(reply),
                        nullptr);
-    SendAll(socket_, {protocols::FrameHeader(reply.size()), reply});
+    calls_->Reply(socket_, reply);
     if (const auto cause = engine_.FatalError()) {
       LogError("Stopping, because DuckDB cannot go on: {}", *cause);
       std::_Exit(EXIT_FAILURE);
     }
+    calls_->UseIdleTime();
     return protocols::kFrameHeaderBytes + call->size();
   }
 
@@ -180,6 +263,7 @@ class Channel final : public ConnectionHandler {
   Engine& engine_;
   const int socket_;
   std::stop_source stop_;
+  const std::shared_ptr<Calls> calls_;
   embedded::EngineProcessor processor_;
 };
 

@@ -23,6 +23,7 @@
 #include "worker/names.h"
 #include "worker/run_sql.h"
 #include "worker/session.h"
+#include "worker/signature.h"
 #include "worker/write_rules.h"
 
 namespace foxtail::worker {
@@ -433,6 +434,20 @@ Outcome RunCommand(Session& session, const std::shared_ptr<Job>& job, const Comm
     }
   };
   return std::visit(run, command);
+}
+
+Signature PrepareCommand(Session& session, const std::shared_ptr<Job>& job, const Command& command,
+                         std::size_t parameters) {
+  if (const auto* run = std::get_if<RunSql>(&command)) {
+    return PrepareSteps(session, job, run->steps, parameters);
+  }
+  if (const auto* describe = std::get_if<DescribeQuery>(&command)) {
+    return {PrepareSteps(session, job, {describe->sql}, parameters).parameters,
+            Description({}).rows->schema()};
+  }
+  if (std::holds_alternative<UseDatabase>(command)) return OpenSignature(parameters, NoColumns());
+  // The others only read the catalog.
+  return OpenSignature(parameters, RunCommand(session, job, command).rows->schema());
 }
 
 }  // namespace foxtail::worker

@@ -22,6 +22,9 @@ struct State final : duckdb::ClientContextState {
     if (job->stop_token().stop_requested()) context.Interrupt();
   }
 
+  void OnTaskStart(duckdb::ClientContext& /*context*/) override { job->meter().Enter(); }
+  void OnTaskStop(duckdb::ClientContext& /*context*/) override { Meter::Leave(); }
+
   const std::optional<Caller> caller;
   std::shared_ptr<Job> job = std::make_shared<Job>();
 };

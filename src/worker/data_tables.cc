@@ -21,6 +21,7 @@
 #include "worker/dialect/quote.h"
 #include "worker/errors.h"
 #include "worker/names.h"
+#include "worker/plan_capture.h"
 #include "worker/store/table_function.h"
 
 namespace foxtail::worker {
@@ -81,6 +82,7 @@ TableRefPtr BindTable(duckdb::ClientContext& context, duckdb::TableFunctionBindI
 
   const std::string& alias = input.ref.alias.empty() ? table : input.ref.alias;
   auto query = BindOwnQuery(context, input, *sql, alias);
+  NameFileScans(*query->bound_ref.plan, database + "." + table);
   if (rules != nullptr) MarkTableRead(query->bound_ref, database, table);
   if (alias == table) {
     // Lets `database.table.column` match. DuckDB offers that to catalog entries only.

@@ -13,6 +13,7 @@
 #include "worker/connection.h"
 #include "worker/data_tables.h"
 #include "worker/dialect/quote.h"
+#include "worker/metering.h"
 #include "worker/names.h"
 #include "worker/options.h"
 #include "worker/sandbox.h"
@@ -35,6 +36,7 @@ std::unique_ptr<duckdb::DuckDB> Open(const DatabaseOptions& options) {
   duckdb::DBConfig config;
   config.options.maximum_memory = static_cast<duckdb::idx_t>(options.memory_limit_bytes);
   config.options.temporary_directory = (options.scratch_folder / "spill").string();
+  InstallMetering(config);
   if (options.threads > 0) {
     config.options.maximum_threads = static_cast<duckdb::idx_t>(options.threads);
   }

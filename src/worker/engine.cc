@@ -10,8 +10,11 @@
 #include "worker/catalog_reader.h"
 #include "worker/commands.h"
 #include "worker/database.h"
+#include "worker/dialect/placeholders.h"
 #include "worker/dialect/translate.h"
+#include "worker/parameters.h"
 #include "worker/session.h"
+#include "worker/session_state.h"
 #include "worker/store/client.h"
 
 namespace foxtail::worker {
@@ -39,6 +42,20 @@ std::optional<TableFacts> FindTable(Session& session, const Engine::JobPtr& job,
       facts->columns.push_back(std::move(column.name));
   });
   return facts;
+}
+
+// Calls `body` with what the statement asks for, and with the number of its parameters.
+template <typename Body>
+auto WithCommand(Session& session, const Engine::JobPtr& job, const std::string& sql,
+                 const Body& body) {
+  const auto find_table = [&](const TableName& table) { return FindTable(session, job, table); };
+  try {
+    const NumberedSql numbered = NumberPlaceholders(sql);
+    return body(Translate(numbered.sql, find_table), numbered.parameters);
+  } catch (const Error& error) {
+    if (job->access().rules) throw WithoutHints(error);
+    throw;
+  }
 }
 
 }  // namespace
@@ -125,20 +142,27 @@ Outcome Engine::Execute(std::int64_t session, std::int64_t statement, const std:
     jobs_[statement] = job;
   }
   const std::shared_ptr<Session> found = Find(session);
-  const auto find_table = [&](const TableName& table) { return FindTable(*found, job, table); };
-  try {
-    return RunCommand(*found, job, Translate(sql, find_table));
-  } catch (const Error& error) {
-    if (job->access().rules) throw WithoutHints(error);
-    throw;
-  }
+  return WithCommand(*found, job, sql, [&](const Command& command, std::size_t parameters) {
+    RequireValuesFor(parameters, job->parameters());
+    return RunCommand(*found, job, command);
+  });
 }
 
-double Engine::GetProgress(std::int64_t statement) {
+Engine::JobPtr Engine::FindJob(std::int64_t statement) {
   const std::scoped_lock lock(mutex_);
   const auto found = jobs_.find(statement);
-  const JobPtr job = found == jobs_.end() ? nullptr : found->second.lock();
-  return job ? job->progress() : -1;
+  return found == jobs_.end() ? nullptr : found->second.lock();
+}
+
+Signature Engine::Prepare(std::int64_t session, const std::string& sql, const JobPtr& job) {
+  const std::shared_ptr<Session> found = Find(session);
+  return WithCommand(*found, job, sql, [&](const Command& command, std::size_t parameters) {
+    return PrepareCommand(*found, job, command, parameters);
+  });
+}
+
+embedded::SessionState Engine::GetState(std::int64_t session, const JobPtr& job) {
+  return StateOf(*Find(session), job);
 }
 
 std::vector<std::string> Engine::ListDatabases(std::int64_t session, const JobPtr& job) {

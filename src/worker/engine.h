@@ -42,10 +42,14 @@ class Engine {
   void ResetOption(std::int64_t session, const std::string& key);
   [[nodiscard]] Settings GetOptions(std::int64_t session);
 
-  // The job's progress can be asked for under `statement` for as long as the job exists.
+  // The job can be found under `statement` for as long as it exists.
   [[nodiscard]] Outcome Execute(std::int64_t session, std::int64_t statement,
                                 const std::string& sql, const JobPtr& job);
-  [[nodiscard]] double GetProgress(std::int64_t statement);
+  // Null if it is gone.
+  [[nodiscard]] JobPtr FindJob(std::int64_t statement);
+
+  [[nodiscard]] Signature Prepare(std::int64_t session, const std::string& sql, const JobPtr& job);
+  [[nodiscard]] embedded::SessionState GetState(std::int64_t session, const JobPtr& job);
 
   [[nodiscard]] std::vector<std::string> ListDatabases(std::int64_t session, const JobPtr& job);
   [[nodiscard]] std::vector<embedded::Table> ListTables(std::int64_t session,

@@ -16,6 +16,8 @@ namespace {
 using Type = duckdb::ExceptionType;
 
 constexpr char kCannotConnectState[] = "57P03";
+constexpr char kOutOfMemoryState[] = "53200";
+constexpr char kSpillLimitState[] = "53400";
 constexpr char kStateKey[] = "foxtail_sql_state";
 constexpr char kNoteKey[] = "foxtail_note";
 constexpr std::string_view kTableNotFound = "TABLE_OR_VIEW_NOT_FOUND";
@@ -81,12 +83,12 @@ std::string Detail(const duckdb::ErrorData& error, const std::string& key) {
 // DuckDB's advice, which follows the first line, is to set options that a session may not set.
 Error OutOfMemory(std::string_view message) {
   if (Holds(message, "failed to offload data block")) {
-    return SqlError("SPILL_LIMIT_EXCEEDED", "53400",
+    return SqlError("SPILL_LIMIT_EXCEEDED", kSpillLimitState,
                     fmt::format("The statement needs more temporary disk space than "
                                 "foxtail.engine.duckdb.spill.limit allows: {}",
                                 FirstLine(message)));
   }
-  return SqlError("OUT_OF_MEMORY", "53200",
+  return SqlError("OUT_OF_MEMORY", kOutOfMemoryState,
                   fmt::format("The statement needs more memory than "
                               "foxtail.engine.duckdb.memory.limit allows: {}",
                               FirstLine(message)));
@@ -187,6 +189,10 @@ Error ToError(const std::exception& error) {
   // Extensions carry their own copy of DuckDB's exception types, so only the text tells.
   const duckdb::ErrorData parsed(error);
   return parsed.Type() == Type::INVALID ? Error::From(error) : ToError(parsed);
+}
+
+bool IsOutOfMemory(const Error& error) {
+  return error.sql_state() == kOutOfMemoryState || error.sql_state() == kSpillLimitState;
 }
 
 void ThrowThroughDuckDb(const Error& error) {

@@ -22,6 +22,9 @@ namespace foxtail::worker {
 // For an exception of DuckDB's, of ours or of anyone else's.
 [[nodiscard]] Error ToError(const std::exception& error);
 
+// Whether the statement has run out of memory, or of the disk space that stands in for it.
+[[nodiscard]] bool IsOutOfMemory(const Error& error);
+
 // For code that DuckDB calls while binding. ToError() gives `error` back, with the place in the
 // statement added, and an open transaction stays usable.
 [[noreturn]] void ThrowThroughDuckDb(const Error& error);

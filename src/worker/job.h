@@ -15,12 +15,19 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "worker/meter.h"
+
+namespace foxtail::embedded {
+class Plan;
+}
 
 namespace foxtail::security::access {
 struct Rules;
 }
 
 namespace foxtail::worker {
+
+class Parameters;
 
 // What confines a job's user beyond the sandbox.
 struct Access {
@@ -35,7 +42,7 @@ struct Findings {
 };
 
 // One statement or catalog call, for as long as it runs. Only the thread that runs it may warn,
-// take the warnings or use the findings; the rest is thread-safe.
+// take the warnings, or use the findings or parameters; the rest is thread-safe.
 class Job {
  public:
   // DuckDB's options that differ from the session's for this job.
@@ -46,6 +53,26 @@ class Job {
 
   [[nodiscard]] const Access& access() const { return access_; }
   [[nodiscard]] Findings& findings() { return findings_; }
+
+  // Null if the statement has none.
+  [[nodiscard]] const Parameters* parameters() const { return parameters_.get(); }
+  void set_parameters(std::shared_ptr<const Parameters> values) { parameters_ = std::move(values); }
+
+  [[nodiscard]] Meter& meter() { return meter_; }
+
+  // Null until there is one to show.
+  [[nodiscard]] std::shared_ptr<const embedded::Plan> plan() {
+    const std::scoped_lock lock(mutex_);
+    return plan_;
+  }
+  void set_plan(std::shared_ptr<const embedded::Plan> plan) {
+    const std::scoped_lock lock(mutex_);
+    plan_ = std::move(plan);
+  }
+
+  // Whether it has called setseed().
+  [[nodiscard]] bool seeded() const { return seeded_; }
+  void set_seeded() { seeded_ = true; }
 
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const std::stop_token& stop_token() const { return stop_; }
@@ -81,7 +108,11 @@ class Job {
   Options options_;
   Access access_;
   Findings findings_;
+  std::shared_ptr<const Parameters> parameters_;
+  Meter meter_;
+  std::atomic<bool> seeded_{false};
   std::mutex mutex_;
+  std::shared_ptr<const embedded::Plan> plan_;
   std::set<std::string> tables_;
   std::atomic<double> progress_{-1};
   std::vector<std::string> warnings_;

@@ -174,6 +174,15 @@ void InstallSessionFunctions(duckdb::DatabaseInstance& instance) {
     RedefineMacro(connection, name, "system.main.foxtail_user()");
   }
 
+  for (duckdb::ScalarFunction& seed : loader.GetFunction("setseed").functions.functions) {
+    seed.function = [set_seed = seed.function](duckdb::DataChunk& input,
+                                               duckdb::ExpressionState& state,
+                                               duckdb::Vector& result) {
+      if (Caller::Find(state.GetContext()) != nullptr) CurrentJob(state.GetContext())->set_seeded();
+      set_seed(input, state, result);
+    };
+  }
+
   // What Hive calls a database, DuckDB calls a schema.
   loader.GetFunction("current_database").functions.functions.at(0).function =
       loader.GetFunction("current_schema").functions.functions.at(0).function;

@@ -34,7 +34,8 @@ class SessionOptions {
   std::optional<duckdb::Value> first_time_zone_;
 };
 
-// Makes current_user, current_database() and their kin answer for the session.
+// Makes current_user, current_database() and their kin answer for the session, and setseed() tell
+// its job.
 void InstallSessionFunctions(duckdb::DatabaseInstance& instance);
 
 }  // namespace foxtail::worker

@@ -27,4 +27,10 @@ struct Outcome {
   std::optional<std::int64_t> modified_rows;
 };
 
+// What can be told of a statement without running it.
+struct Signature {
+  SchemaPtr parameters;  // The null type stands for any.
+  SchemaPtr columns;     // Null if only running tells; empty if it returns no rows by nature.
+};
+
 }  // namespace foxtail::worker

@@ -10,6 +10,8 @@
 
 #include "worker/arrow_output.h"
 #include "worker/errors.h"
+#include "worker/parameters.h"
+#include "worker/plan_capture.h"
 
 namespace foxtail::worker {
 namespace {
@@ -113,7 +115,15 @@ std::unique_ptr<duckdb::QueryResult> RunStatement(
     bool may_stream) {
   duckdb::QueryParameters parameters(may_stream);
   parameters.memory_type = duckdb::QueryResultMemoryType::BUFFER_MANAGED;
-  const auto pending = context.PendingQuery(std::move(statement), parameters);
+  Parameters::Values values;
+  if (const Parameters* given = CurrentJob(context)->parameters()) {
+    given->DeclareIn(*statement);
+    values = given->values();
+  }
+  const auto pending = [&] {
+    const PlanCapture capture(context);
+    return context.PendingQuery(std::move(statement), values, parameters);
+  }();
   ThrowIfFailed(*pending);
   for (Pace pace(context); !duckdb::PendingQueryResult::IsResultReady(pending->ExecuteTask());) {
     pace.AfterStep();

@@ -11,9 +11,10 @@
 
 namespace foxtail::worker {
 
-// Runs a statement that has passed the checks until its result can be read, and reports progress to
-// the connection's job. If `may_stream`, a query keeps running as it is read; otherwise the result
-// is complete, and held in memory that counts towards the limit and can spill.
+// Runs a statement that has passed the checks until its result can be read, with the parameters
+// of the connection's job, which it tells the plan and the progress. If `may_stream`, a query keeps
+// running as it is read; otherwise the result is complete, and held in memory that counts towards
+// the limit and can spill.
 [[nodiscard]] std::unique_ptr<duckdb::QueryResult> RunStatement(
     duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::SQLStatement> statement,
     bool may_stream);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <duckdb/main/valid_checker.hpp>
+#include <duckdb/parser/parsed_data/create_table_info.hpp>
 #include <duckdb/parser/parser.hpp>
 #include <duckdb/parser/statement/list.hpp>
 #include <duckdb/parser/statement/multi_statement.hpp>
@@ -20,6 +21,7 @@
 #include "worker/names.h"
 #include "worker/query_result.h"
 #include "worker/sandbox.h"
+#include "worker/signature.h"
 #include "worker/write_rules.h"
 
 namespace foxtail::worker {
@@ -30,6 +32,22 @@ using StatementPtr = duckdb::unique_ptr<duckdb::SQLStatement>;
 using ResultPtr = std::unique_ptr<duckdb::QueryResult>;
 
 constexpr int kMaxAttempts = 50;
+
+// A definition outlasts the values, and would be stored with $1 in it.
+void RefuseStoredParameters(const duckdb::SQLStatement& statement) {
+  if (statement.named_param_map.empty()) return;
+  if (statement.type == StatementType::CREATE_STATEMENT) {
+    const duckdb::CreateInfo& info = *statement.Cast<duckdb::CreateStatement>().info;
+    if (info.type == duckdb::CatalogType::TABLE_ENTRY &&
+        info.Cast<duckdb::CreateTableInfo>().query) {
+      return;
+    }
+  } else if (statement.type != StatementType::ALTER_STATEMENT) {
+    return;
+  }
+  throw SqlError("UNSUPPORTED_FEATURE", "0A000",
+                 "A parameter cannot be part of the definition of a table, a view or a macro");
+}
 
 StatementPtr Parse(duckdb::ClientContext& context, const std::string& sql) {
   duckdb::Parser parser(context.GetParserOptions());
@@ -44,6 +62,7 @@ StatementPtr Parse(duckdb::ClientContext& context, const std::string& sql) {
     throw SqlError("PARSE_SYNTAX_ERROR", "42601", "Send one statement at a time");
   }
   CheckStatement(*parser.statements.front());
+  RefuseStoredParameters(*parser.statements.front());
   return std::move(parser.statements.front());
 }
 
@@ -61,8 +80,7 @@ class Runner {
     }
     lease_.ShareTemporaryObjects();
     PrepareAgain(*statement);
-    if (access().rules || access().shares_engine) CheckTarget(lease_.connection(), *statement);
-    const WriteVerdict verdict = ApplyWriteRules(lease_.connection(), *statement);
+    const WriteVerdict verdict = CheckWrite(*statement);
     if (verdict.skip) return nullptr;
     if (!verdict.database_to_create.empty()) {
       const OwnQuery own;  // To users, the database exists already.
@@ -82,6 +100,11 @@ class Runner {
     auto& parts = statement->Cast<duckdb::MultiStatement>().statements;
     for (std::size_t i = 0; i + 1 < parts.size(); ++i) Run(std::move(parts[i]), false);
     return std::move(parts.back());
+  }
+
+  WriteVerdict CheckWrite(duckdb::SQLStatement& statement) {
+    if (access().rules || access().shares_engine) CheckTarget(lease_.connection(), statement);
+    return ApplyWriteRules(lease_.connection(), statement);
   }
 
   void RehearseUnderRules(const duckdb::SQLStatement& statement) {
@@ -209,6 +232,21 @@ Outcome RunSteps(Session& session, const std::shared_ptr<Job>& job,
     }
     return result ? ToOutcome(std::move(result), std::move(lease)) : Outcome();
   }
+}
+
+Signature PrepareSteps(Session& session, const std::shared_ptr<Job>& job,
+                       const std::vector<std::string>& steps, std::size_t parameters) {
+  if (steps.empty()) return OpenSignature(parameters, NoColumns());
+  const auto lease = session.Acquire(job);
+  // The other steps, and the last part of a PIVOT, need what those before them create.
+  const StatementPtr first = Parse(lease->context(), steps.front());
+  if (first->type == StatementType::MULTI_STATEMENT) return OpenSignature(parameters, nullptr);
+  const WriteVerdict verdict = Runner(session, *lease).CheckWrite(*first);
+  if (verdict.skip || !verdict.database_to_create.empty()) {
+    return OpenSignature(parameters,
+                         first->type == StatementType::EXPLAIN_STATEMENT ? nullptr : NoColumns());
+  }
+  return SignatureOf(lease->connection(), *first, parameters);
 }
 
 SchemaPtr QuerySchema(Session& session, const std::shared_ptr<Job>& job, const std::string& sql) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <vector>
@@ -16,6 +17,10 @@ namespace foxtail::worker {
 // with another writer are run again.
 [[nodiscard]] Outcome RunSteps(Session& session, const std::shared_ptr<Job>& job,
                                const std::vector<std::string>& steps);
+
+// Checks `steps` as far as that can be done without running any.
+[[nodiscard]] Signature PrepareSteps(Session& session, const std::shared_ptr<Job>& job,
+                                     const std::vector<std::string>& steps, std::size_t parameters);
 
 // The columns that a query would return.
 [[nodiscard]] SchemaPtr QuerySchema(Session& session, const std::shared_ptr<Job>& job,

@@ -49,6 +49,7 @@ void Session::Release(std::unique_ptr<Connection> connection, bool had_turn) {
     connection->Close();
   }
   const std::scoped_lock lock(mutex_);
+  if (CurrentJob(connection->context())->seeded()) seeded_ = true;
   if (keep) {
     transaction_ = std::move(connection);
   } else {
@@ -57,6 +58,17 @@ void Session::Release(std::unique_ptr<Connection> connection, bool had_turn) {
   if (!had_turn) return;
   in_transaction_ = keep;
   turn_ended_.notify_all();
+}
+
+Session::Holdings Session::holdings() {
+  const std::scoped_lock lock(mutex_);
+  Holdings held{.database = current_database_,
+                .in_transaction = in_transaction_,
+                .may_have_temporary_objects = temporary_objects_ != nullptr,
+                .seeded = seeded_};
+  for (const auto& [name, value] : variables_) held.variables.push_back(name);
+  for (const auto& [name, prepare] : prepared_) held.prepared_statements.push_back(name);
+  return held;
 }
 
 void Session::Use(const std::string& name, std::shared_ptr<Job> job) {

@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "worker/connection.h"
 #include "worker/database.h"
@@ -26,6 +27,16 @@ class Session : public std::enable_shared_from_this<Session> {
  public:
   class Lease;
 
+  // What it holds, apart from options.
+  struct Holdings {
+    std::string database;
+    bool in_transaction = false;
+    bool may_have_temporary_objects = false;
+    bool seeded = false;  // By setseed().
+    std::vector<std::string> variables;
+    std::vector<std::string> prepared_statements;
+  };
+
   // Starts in the default database. `database` must outlive the session. `store` may be null.
   Session(Database& database, std::string user, std::shared_ptr<const StoreClient> store);
   ~Session();
@@ -34,6 +45,9 @@ class Session : public std::enable_shared_from_this<Session> {
 
   // May wait for its turn in a transaction, until `job` is cancelled.
   [[nodiscard]] std::unique_ptr<Lease> Acquire(std::shared_ptr<Job> job);
+
+  // Never waits for a turn.
+  [[nodiscard]] Holdings holdings();
 
   // Changes apply to the statements that start afterwards.
   void Use(const std::string& name, std::shared_ptr<Job> job);
@@ -60,6 +74,7 @@ class Session : public std::enable_shared_from_this<Session> {
   duckdb::case_insensitive_map_t<std::shared_ptr<const duckdb::SQLStatement>> prepared_;
   duckdb::shared_ptr<duckdb::AttachedDatabase> temporary_objects_;  // Null until needed.
   duckdb::unique_ptr<duckdb::RandomEngine> random_;                 // So that setseed() lasts.
+  bool seeded_ = false;
 
   bool in_transaction_ = false;
   std::unique_ptr<Connection> transaction_;  // Null while a statement has its turn.

@@ -10,6 +10,8 @@
 
 #include "base/error.h"
 #include "base/sql_lexer.h"
+#include "engines/embedded/arrow_transfer.h"
+#include "engines/embedded/reporter.h"
 
 namespace foxtail::engines::embedded {
 namespace {
@@ -18,11 +20,6 @@ using ProcessPtr = std::shared_ptr<EngineLink>;
 
 void PassOn(const std::vector<std::string>& log_lines, Call& call) {
   for (const std::string& line : log_lines) call.Warn(line);
-}
-
-BatchPtr Unpack(wire::Batch& batch, const SchemaPtr& schema, Call& call) {
-  PassOn(batch.log_lines, call);
-  return batch.ipc.empty() ? nullptr : DeserializeBatch(schema, std::move(batch.ipc));
 }
 
 // When in doubt, false: that only makes a cancel wait for the engine's answer.
@@ -34,18 +31,33 @@ bool OnlyReads(std::string_view sql) {
 
 class ChannelStream final : public BatchStream {
  public:
-  ChannelStream(ProcessPtr process, std::unique_ptr<Channel> channel, SchemaPtr schema)
-      : process_(std::move(process)), channel_(std::move(channel)), schema_(std::move(schema)) {}
+  ChannelStream(ProcessPtr process, std::unique_ptr<Channel> channel, SchemaPtr schema,
+                Reporter reporter)
+      : process_(std::move(process)),
+        channel_(std::move(channel)),
+        schema_(std::move(schema)),
+        reporter_(std::move(reporter)) {}
 
   BatchPtr Next(Call& call) override {
-    BatchPtr rows;
+    std::shared_ptr<arrow::Buffer> rows;
     while (!rows && channel_) {
       wire::Batch batch;
-      process_->Invoke(*channel_, call.stop_token(), [&](auto& engine) { engine.Fetch(batch); });
+      process_->Invoke(*channel_, call.stop_token(), [&](auto& engine) {
+        engine.send_Fetch();
+        reporter_.AwaitReply(*channel_, call);
+        try {
+          engine.recv_Fetch(batch);
+        } catch (const wire::Failure& failure) {
+          reporter_.Note(failure.report, call);
+          throw;
+        }
+        rows = ReceiveRows(engine, batch.ipc_bytes);
+      });
       if (batch.last) process_->ReturnChannel(std::move(channel_));
-      rows = Unpack(batch, schema_, call);
+      reporter_.Note(batch.report, call);
+      PassOn(batch.log_lines, call);
     }
-    return rows;
+    return ReadRows(schema_, std::move(rows));
   }
 
   [[nodiscard]] bool exhausted() const override { return channel_ == nullptr; }
@@ -54,6 +66,7 @@ class ChannelStream final : public BatchStream {
   ProcessPtr process_;
   std::unique_ptr<Channel> channel_;
   SchemaPtr schema_;
+  Reporter reporter_;
 };
 
 // Closes sessions in the background, so that a stalled engine holds up one thread and no client.
@@ -123,42 +136,80 @@ class EmbeddedSession final : public EngineSession {
     });
   }
 
-  Result Execute(const std::string& sql, const Settings& options, Call& call) override {
+  Result Execute(const Statement& statement, Call& call) override {
+    const std::string parameters = SerializeParameters(statement.parameters);
     const wire::Access access = CurrentAccess();
     const ProcessPtr& process = link_->process;
-    const std::int64_t statement = link_->next_id++;
-    call.SetProgressSource([process, statement] {
+    const std::int64_t number = link_->next_id++;
+    call.SetProgressSource([process, number] {
       double fraction = -1;
-      process->InvokeBriefly([&](auto& engine) { fraction = engine.GetProgress(statement); });
+      process->InvokeBriefly([&](auto& engine) { fraction = engine.GetProgress(number); });
       return fraction < 0 ? std::nullopt : std::optional(Progress{.fraction = fraction});
     });
 
     auto channel = process->TakeChannel(call.stop_token());
+    Reporter reporter(process, number);
     wire::Result reply;
-    const std::stop_token interrupt = OnlyReads(sql) ? std::stop_token() : call.BeginWrite();
+    std::shared_ptr<arrow::Buffer> rows;
+    const std::stop_token interrupt =
+        OnlyReads(statement.sql) ? std::stop_token() : call.BeginWrite();
     process->Invoke(*channel, call.stop_token(), [&](auto& engine) {
-      engine.send_Execute(id_, statement, sql, {options.begin(), options.end()}, access);
+      engine.send_Execute(id_, number, statement.sql,
+                          {statement.options.begin(), statement.options.end()}, access, parameters);
       // With only our half closed, the engine stops if it still can, and answers either way.
       const std::stop_callback ask(interrupt,
                                    [&] { shutdown(channel->stream->socket(), SHUT_WR); });
+      reporter.AwaitReply(*channel, call);
       try {
         engine.recv_Execute(reply);
       } catch (const wire::Failure& failure) {
         call.NoteTables(failure.tables);
+        reporter.Note(failure.report, call);
         throw;
       }
       call.NoteTables(reply.tables);
+      reporter.Note(reply.first.report, call);
+      rows = ReceiveRows(engine, reply.first.ipc_bytes);
     });
+    PassOn(reply.first.log_lines, call);
     Result result;
     if (reply.__isset.modified_rows) result.modified_rows = reply.modified_rows;
     if (!reply.schema.empty()) result.schema = DeserializeSchema(std::move(reply.schema));
-    result.first = Unpack(reply.first, result.schema, call);
+    result.first = ReadRows(result.schema, std::move(rows));
     if (reply.first.last || !result.schema) {
       if (!interrupt.stop_requested()) process->ReturnChannel(std::move(channel));
     } else {
-      result.rest = std::make_unique<ChannelStream>(process, std::move(channel), result.schema);
+      result.rest = std::make_unique<ChannelStream>(process, std::move(channel), result.schema,
+                                                    std::move(reporter));
     }
     return result;
+  }
+
+  Signature Prepare(const Statement& statement, Call& call) override {
+    wire::Signature reply;
+    const wire::Access access = CurrentAccess();
+    Invoke(call, [&](auto& engine) {
+      try {
+        engine.Prepare(reply, id_, statement.sql,
+                       {statement.options.begin(), statement.options.end()}, access);
+      } catch (const wire::Failure& failure) {
+        call.NoteTables(failure.tables);
+        throw;
+      }
+    });
+    call.NoteTables(reply.tables);
+    Signature signature{.parameters = DeserializeSchema(std::move(reply.parameters))};
+    if (!reply.columns.empty()) signature.columns = DeserializeSchema(std::move(reply.columns));
+    return signature;
+  }
+
+  SessionState State(Call& call) override {
+    wire::SessionState reply;
+    const wire::Access access = CurrentAccess();
+    Invoke(call, [&](auto& engine) { engine.GetState(reply, id_, access); });
+    return {.database = std::move(reply.database),
+            .temporary_names = std::move(reply.temporary_names),
+            .tie = std::move(reply.tie)};
   }
 
   void SetOption(const std::string& key, const std::optional<std::string>& value,

@@ -15,6 +15,8 @@ namespace foxtail::engines::embedded {
 namespace {
 
 constexpr Duration kTimeToExit{2000};
+// Room for a whole batch, which then passes in one write. The kernel may grant less.
+constexpr int kSendBufferBytes = 1 << 20;
 
 Command WithLifeline(Command command, const FileDescriptor& childs_end) {
   command.descriptor_3 = childs_end.get();
@@ -37,6 +39,7 @@ void EngineProcess::HandOver(int socket) { SendDescriptor(lifeline_.get(), socke
 
 std::unique_ptr<Stream> EngineProcess::Connect(const std::stop_token& stop, Duration patience) {
   auto [ours, theirs] = SocketPair();
+  setsockopt(theirs.get(), SOL_SOCKET, SO_SNDBUF, &kSendBufferBytes, sizeof kSendBufferBytes);
   while (true) {
     try {
       HandOver(theirs.get());

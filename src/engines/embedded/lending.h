@@ -9,6 +9,7 @@
 
 #include "base/stream.h"
 #include "base/thread_pool.h"
+#include "base/tls/context.h"
 #include "engines/embedded/engine_process.h"
 #include "engines/engine.h"
 

@@ -23,6 +23,7 @@
 #include "worker/access/checks.h"
 #include "worker/errors.h"
 #include "worker/names.h"
+#include "worker/parameters.h"
 
 namespace foxtail::worker {
 namespace {
@@ -201,16 +202,29 @@ void CheckTarget(Connection& connection, const SQLStatement& statement) {
 }
 
 void Rehearse(Connection& connection, const SQLStatement& statement, const SQLStatement* prepare) {
-  const SQLStatement& inner = Innermost(statement);
-  if (inner.type == StatementType::TRANSACTION_STATEMENT) return;
+  if (Innermost(statement).type == StatementType::TRANSACTION_STATEMENT) return;
+  const Parameters* parameters = CurrentJob(connection.context())->parameters();
+  WatchPlanner(connection, statement, [&](duckdb::Planner& planner) {
+    const SQLStatement& inner = Innermost(statement);
+    // Without their values, the binder may stop at a parameter and look up nothing more.
+    if (prepare != nullptr) {
+      GiveArguments(inner.Cast<duckdb::ExecuteStatement>(), planner);
+    } else if (parameters != nullptr) {
+      planner.parameter_data = parameters->values();
+    }
+    planner.CreatePlan(CopyToBind(prepare != nullptr ? Innermost(*prepare) : inner));
+  });
+}
+
+void WatchPlanner(Connection& connection, const SQLStatement& statement,
+                  const std::function<void(duckdb::Planner&)>& plan) {
   connection.context().ClearInterrupt();  // A transaction's connection has one left over.
   connection.Inspect([&] {
     try {
       duckdb::Planner planner(connection.context());
       Watch(*planner.binder);
-      LookUpAlterFunctions(*planner.binder, inner);
-      if (prepare != nullptr) GiveArguments(inner.Cast<duckdb::ExecuteStatement>(), planner);
-      planner.CreatePlan(CopyToBind(prepare != nullptr ? Innermost(*prepare) : inner));
+      LookUpAlterFunctions(*planner.binder, Innermost(statement));
+      plan(planner);
     } catch (const Error&) {
       throw;
     } catch (const std::exception& error) {

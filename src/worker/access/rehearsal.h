@@ -1,6 +1,12 @@
 #pragma once
 
+#include <functional>
+
 #include "worker/connection.h"
+
+namespace duckdb {
+class Planner;
+}
 
 // What a bound plan no longer shows: its views, and the names in a statement that fails to bind.
 // Both calls note those for the audit log, and throw Error if the job's rules refuse one.
@@ -10,10 +16,14 @@ namespace foxtail::worker {
 // whether it exists.
 void CheckTarget(Connection& connection, const duckdb::SQLStatement& statement);
 
-// Binds a copy of the statement, or of a new view's query, and watches what that looks up.
-// `prepare` is the PREPARE of an EXECUTE, and otherwise null.
+// Binds a copy of the statement, or of a new view's query, with the job's parameters, and watches
+// what that looks up. `prepare` is the PREPARE of an EXECUTE, and otherwise null.
 void Rehearse(Connection& connection, const duckdb::SQLStatement& statement,
               const duckdb::SQLStatement* prepare);
+
+// Calls `plan`, in a transaction, with a watched planner for it to bind `statement` with.
+void WatchPlanner(Connection& connection, const duckdb::SQLStatement& statement,
+                  const std::function<void(duckdb::Planner&)>& plan);
 
 // Makes `binder` and its children note and check what they look up.
 void Watch(duckdb::Binder& binder);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/utf8.h"
+#include "worker/dialect/placeholders.h"
 #include "worker/dialect/translate.h"
 
 namespace {
@@ -34,7 +35,8 @@ std::optional<TableFacts> FindTable(const TableName& table) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   Command command;
   try {
-    command = Translate({reinterpret_cast<const char*>(data), size}, FindTable);
+    command =
+        Translate(NumberPlaceholders({reinterpret_cast<const char*>(data), size}).sql, FindTable);
   } catch (const foxtail::Error&) {
     return 0;
   }

@@ -5,6 +5,7 @@
 #include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <arrow/util/byte_size.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -21,6 +22,7 @@
 #include "worker/arrow_output.h"
 #include "worker/connection.h"
 #include "worker/errors.h"
+#include "worker/meter.h"
 #include "worker/names.h"
 #include "worker/store/client.h"
 #include "worker/store/columns.h"
@@ -93,6 +95,7 @@ class Reader final : public duckdb::LocalTableFunctionState {
     while (offset_ == batch_rows_) {
       const BatchPtr batch = NextBatch();
       if (!batch) return;
+      Meter::CountRead(arrow::util::TotalBufferSize(*batch));
       Load(*batch);
     }
     const idx_t rows = std::min<idx_t>(STANDARD_VECTOR_SIZE, batch_rows_ - offset_);
