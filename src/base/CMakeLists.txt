@@ -1,8 +1,10 @@
 foxtail_library(foxtail_base
   SOURCES
-    child_process.cc connection_server.cc error.cc files.cc log.cc name_pattern.cc periodic.cc
-    script.cc sockets.cc stream.cc text.cc thread_pool.cc uuid.cc version.cc
+    child_process.cc connection_server.cc error.cc files.cc log.cc log_scope.cc log_style.cc
+    name_pattern.cc periodic.cc script.cc sockets.cc stream.cc text.cc thread_pool.cc uuid.cc
+    version.cc
   DEPS fmt::fmt spdlog::spdlog Threads::Threads)
+target_link_libraries(foxtail_base PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(version.cc PROPERTIES
   COMPILE_DEFINITIONS FOXTAIL_VERSION="${PROJECT_VERSION}")
 
@@ -20,5 +22,5 @@ add_subdirectory(http)
 add_subdirectory(yaml)
 
 foxtail_test(base_test
-  SOURCES child_process_test.cc connection_server_test.cc script_test.cc text_test.cc
-  DEPS foxtail_base)
+  SOURCES child_process_test.cc connection_server_test.cc log_test.cc script_test.cc text_test.cc
+  DEPS foxtail_base nlohmann_json::nlohmann_json)
