@@ -76,45 +76,45 @@ std::optional<Batch> Claims::Claim(const Batch& batch) {
 }
 
 bool Claims::MarkLaunching(Batch& batch, const std::string& locator) {
-  if (database_
-          .Run(fmt::format("UPDATE batches SET application = $3, portable = 0, "
-                           "started = now_millis() {} AND cancel = 0 RETURNING seq",
-                           kStillHeld),
-               {batch.seq, batch.fence, locator})
-          .empty()) {
-    return false;
-  }
+  const std::vector<metadata::Row> changed = database_.Run(
+      fmt::format("UPDATE batches SET application = $3, portable = 0, "
+                  "started = now_millis() {} AND cancel = 0 RETURNING started - created",
+                  kStillHeld),
+      {batch.seq, batch.fence, locator});
+  if (changed.empty()) return false;
+  if (observer_ != nullptr) observer_->BatchLaunching(Duration(ToNumber(changed[0][0])));
   batch.application = locator;
   return true;
 }
 
 bool Claims::Record(const Batch& batch, const cluster::AppStatus& status) {
   const auto [state, app_state] = StatesOf(status.state);
-  return !database_
-              .Run(
-                  fmt::format(
-                      "UPDATE batches SET stage = 1 + $3, app_state = $5, "
-                      "state = CASE WHEN cancel = 1 AND $5 = 'KILLED' THEN 'CANCELED' ELSE $4 END, "
-                      "app_id = $6, app_url = $7, app_diagnostic = $8, portable = $9, "
-                      "ended = $3 * now_millis() {} RETURNING seq",
-                      kStillHeld),
-                  {batch.seq, batch.fence, status.ended() ? 1 : 0, state, app_state,
-                   Storable(status.id), Storable(status.url), Storable(status.diagnostic),
-                   status.portable ? 1 : 0})
-              .empty();
+  return NoteChange(database_.Run(
+      fmt::format("UPDATE batches SET stage = 1 + $3, app_state = $5, "
+                  "state = CASE WHEN cancel = 1 AND $5 = 'KILLED' THEN 'CANCELED' ELSE $4 END, "
+                  "app_id = $6, app_url = $7, app_diagnostic = $8, portable = $9, "
+                  "ended = $3 * now_millis() {} RETURNING stage, state",
+                  kStillHeld),
+      {batch.seq, batch.fence, status.ended() ? 1 : 0, state, app_state, Storable(status.id),
+       Storable(status.url), Storable(status.diagnostic), status.portable ? 1 : 0}));
 }
 
 bool Claims::Requeue(const Batch& batch) {
-  return !database_
-              .Run(fmt::format(
-                       "UPDATE batches SET stage = 2 * cancel, ended = cancel * now_millis(), "
-                       "state = CASE cancel WHEN 1 THEN 'CANCELED' ELSE state END, "
-                       "app_state = CASE cancel WHEN 1 THEN 'NOT_FOUND' ELSE '' END, "
-                       "fence = fence + 1, owner = '', launcher = '', application = '', "
-                       "portable = 1, started = 0 {} AND application = $3 RETURNING seq",
-                       kStillHeld),
-                   {batch.seq, batch.fence, batch.application})
-              .empty();
+  return NoteChange(database_.Run(
+      fmt::format("UPDATE batches SET stage = 2 * cancel, ended = cancel * now_millis(), "
+                  "state = CASE cancel WHEN 1 THEN 'CANCELED' ELSE state END, "
+                  "app_state = CASE cancel WHEN 1 THEN 'NOT_FOUND' ELSE '' END, "
+                  "fence = fence + 1, owner = '', launcher = '', application = '', "
+                  "portable = 1, started = 0 {} AND application = $3 RETURNING stage, state",
+                  kStillHeld),
+      {batch.seq, batch.fence, batch.application}));
+}
+
+bool Claims::NoteChange(const std::vector<metadata::Row>& changed) const {
+  if (changed.empty()) return false;
+  const bool ended = static_cast<Stage>(ToNumber(changed[0][0])) == Stage::kEnded;
+  if (ended && observer_ != nullptr) observer_->BatchEnded(changed[0][1]);
+  return true;
 }
 
 std::vector<Claims::Held> Claims::ListHeld() {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "batches/batch.h"
+#include "batches/observer.h"
 #include "cluster/application.h"
 #include "metadata/membership.h"
 
@@ -26,9 +27,10 @@ class Claims {
     bool cancel;
   };
 
-  // The arguments must outlive it.
-  Claims(metadata::Database& database, metadata::Membership& membership)
-      : database_(database), membership_(membership) {}
+  // The arguments must outlive it. `observer` may be null.
+  Claims(metadata::Database& database, metadata::Membership& membership,
+         Observer* observer = nullptr)
+      : database_(database), membership_(membership), observer_(observer) {}
 
   // The first in the queue: by priority, then by arrival.
   [[nodiscard]] std::vector<Batch> Peek(std::int64_t count, bool with_local,
@@ -53,8 +55,12 @@ class Claims {
   std::vector<std::string> TakeOver(const std::string& gateway, bool all);
 
  private:
+  // Takes a change's row of `stage, state`, and returns whether there is one.
+  [[nodiscard]] bool NoteChange(const std::vector<metadata::Row>& changed) const;
+
   metadata::Database& database_;
   metadata::Membership& membership_;
+  Observer* const observer_;
 };
 
 }  // namespace foxtail::batches

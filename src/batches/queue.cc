@@ -130,6 +130,15 @@ std::int64_t Queue::Count(const Filter& filter) {
   return ToNumber(database_.Run("SELECT count(*) FROM batches WHERE " + conditions, values)[0][0]);
 }
 
+// The queue's index has `seq`, so only the oldest batch's row is read.
+Backlog Queue::MeasureBacklog() {
+  const metadata::Row row = database_.Run(
+      "SELECT q.waiting, (SELECT now_millis() - created FROM batches WHERE seq = q.oldest) FROM "
+      "(SELECT count(*) AS waiting, min(seq) AS oldest FROM batches WHERE stage = 0) q")[0];
+  return {.count = ToNumber(row[0]),
+          .oldest_age = std::max(Duration(ToNumber(row[1])), Duration::zero())};
+}
+
 std::string Queue::StoredRequest(const Batch& batch) {
   auto rows = database_.Run("SELECT request FROM batch_requests WHERE seq = $1", {batch.seq});
   if (rows.empty()) throw Error(ErrorKind::kInvalidHandle, "The batch has expired");

@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "batches/batch.h"
+#include "batches/load.h"
 
 namespace foxtail::batches {
 
@@ -51,6 +52,7 @@ class Queue {
   [[nodiscard]] std::optional<Batch> Find(const std::string& id);
   [[nodiscard]] std::vector<Batch> List(const Filter& filter, const Paging& paging);
   [[nodiscard]] std::int64_t Count(const Filter& filter);
+  [[nodiscard]] Backlog MeasureBacklog();
   [[nodiscard]] std::string StoredRequest(const Batch& batch);
 
   // One in the queue ends at once; for a held one, that is up to its holder. Returns it as it is

@@ -68,6 +68,18 @@ class QueueTest : public ::testing::Test {
   Gateway second_{*this, "second"};
 };
 
+TEST_F(QueueTest, MeasuresOnlyWhatWaitsAndFromTheEarliestArrival) {
+  EXPECT_EQ(queue_.MeasureBacklog().count, 0);
+  EXPECT_EQ(queue_.MeasureBacklog().oldest_age, 0s);
+  Launched("held");
+  clock_.Advance(1s);
+  Add("oldest");
+  clock_.Advance(2s);
+  Add("urgent", 9);
+  EXPECT_EQ(queue_.MeasureBacklog().count, 2);
+  EXPECT_EQ(queue_.MeasureBacklog().oldest_age, 2s);
+}
+
 TEST_F(QueueTest, OrdersByPriorityAndThenArrivalUnlessABoundHoldsABatchBack) {
   Add("a", 0, false);
   Add("b", 5);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/log.h"
+#include "base/log_scope.h"
 #include "base/machine.h"
 #include "batches/settings.h"
 
@@ -67,6 +68,11 @@ void Runner::NoteCancel(std::int64_t seq) {
   const JobPtr job = std::prev(after)->second.job;
   lock.unlock();
   if (!job->cancel.exchange(true)) tracker_.Hurry(*job);
+}
+
+Load Runner::load() const {
+  const std::scoped_lock lock(mutex_);
+  return {.starting = submitters_, .running = std::ssize(held_) - submitters_};
 }
 
 void Runner::StopTaking() {
@@ -182,6 +188,7 @@ bool Runner::ClaimAndSubmit(const Batch& queued) {
     return false;
   }
   submitting_.Post([this, job = Hold(std::move(*claimed))] {
+    const LogScope scope(LogScope::Batch{job->batch.id});
     job->application = submitter_.Submit(job->batch);
     job->application ? tracker_.Follow(job) : Drop(*job);
   });

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/thread_pool.h"
+#include "batches/load.h"
 #include "batches/submitter.h"
 #include "batches/tracker.h"
 
@@ -31,6 +32,8 @@ class Runner {
   void Nudge();
   // The batch's record says that it is to be cancelled.
   void NoteCancel(std::int64_t seq);
+
+  [[nodiscard]] Load load() const;
 
   // Takes no more work. Returns when the claim in progress, if any, has been made.
   void StopTaking();
@@ -64,7 +67,7 @@ class Runner {
   const Duration orphan_timeout_;
   const Duration poll_interval_;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable_any nudged_;
   bool has_news_ = false;
   std::map<Tenure, Held> held_;

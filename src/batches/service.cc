@@ -33,7 +33,7 @@ Queue::Added OnlyOwn(Queue::Added added, const std::string& login) {
 Service::Service(const Surroundings& surroundings)
     : around_(surroundings),
       queue_(around_.database, around_.clock, kQueueLimit.Get(around_.configuration.gateway())),
-      claims_(around_.database, around_.membership),
+      claims_(around_.database, around_.membership, around_.observer),
       uploads_(around_.database, kMaxUploadTotal.Get(around_.configuration.gateway())),
       runner_({around_.configuration, around_.admission, around_.authority, around_.membership,
                queue_, claims_, uploads_, around_.commands, around_.site},
@@ -69,6 +69,18 @@ void Service::KeepTidy(const std::stop_token& stop) {
 
 Queue::Added Service::Submit(const std::string& login, const std::string& address,
                              const JobRequest& request, const UploadedFiles& files) {
+  try {
+    Queue::Added added = Accept(login, address, request, files);
+    if (!added.duplicate && around_.observer != nullptr) around_.observer->BatchAccepted();
+    return added;
+  } catch (const Error& refusal) {
+    if (around_.observer != nullptr) around_.observer->BatchRefused(refusal);
+    throw;
+  }
+}
+
+Queue::Added Service::Accept(const std::string& login, const std::string& address,
+                             const JobRequest& request, const UploadedFiles& files) {
   around_.admission.CheckAllowed({login, login, address});
   around_.authority.audit().CheckWritable();
   // A retry gets its answer even if the request could no longer be accepted.
@@ -102,6 +114,9 @@ std::optional<Batch> Service::Cancel(const std::string& id, const std::stop_toke
   constexpr Duration kPatience{15'000};
   std::optional<Batch> batch = queue_.Cancel(id);
   if (!batch) return batch;
+  if (batch->stage == Stage::kEnded && around_.observer != nullptr) {
+    around_.observer->BatchEnded(batch->state);
+  }
   batch->stage == Stage::kEnded ? uploads_.Remove(batch->upload) : runner_.NoteCancel(batch->seq);
   const TimePoint asked = around_.clock.Now();
   while (batch->stage != Stage::kEnded && !around_.clock.Exceeded(asked, kPatience) &&

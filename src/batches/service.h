@@ -27,6 +27,7 @@ class Service {
     cluster::Site& site;
     JobCommands& commands;
     bool has_peers = false;
+    Observer* observer = nullptr;
   };
 
   // Starts running what is in the queue, and what an earlier process of this gateway left.
@@ -37,6 +38,8 @@ class Service {
                                     const JobRequest& request, const UploadedFiles& files);
 
   [[nodiscard]] Queue& queue() { return queue_; }
+  // Never blocks.
+  [[nodiscard]] Load load() const { return runner_.load(); }
 
   // Waits a while for its application to end, and returns it as it is then; or none if it had ended
   // before.
@@ -55,6 +58,8 @@ class Service {
   void BeginDrain() { runner_.StopTaking(); }
 
  private:
+  [[nodiscard]] Queue::Added Accept(const std::string& login, const std::string& address,
+                                    const JobRequest& request, const UploadedFiles& files);
   void ResumeOwnJobs();
   void KeepTidy(const std::stop_token& stop);
 

@@ -74,6 +74,7 @@ std::unique_ptr<cluster::Application> Submitter::Start(Batch& batch,
   admission.CheckAllowed(batch.identity);
   const JobPlan plan = PlanJob(configuration, batch.identity.login, request);
   CheckPermitted(plan, batch.identity, authority);
+  LogInfo("Batch {} is starting for {}", batch.id, batch.identity.user);
   Tell(site, batch, fmt::format("Starting the {} batch {}", batch.type, batch.id));
   for (const std::string& warning : plan.warnings) Tell(site, batch, warning);
   cluster::Launch launch;

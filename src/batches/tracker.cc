@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/log.h"
+#include "base/log_scope.h"
 #include "cluster/site.h"
 #include "engines/spark/log_causes.h"
 
@@ -117,6 +118,7 @@ AppStatus Tracker::Look(const Followed& followed) const {
 bool Tracker::Step(Followed& followed) {
   const Job& job = *followed.job;
   if (job.lost) return false;
+  const LogScope scope(LogScope::Batch{job.batch.id});
   try {
     const AppStatus status = followed.ending ? *followed.ending : Look(followed);
     if (status.state != AppState::kPending) events_.started(job);

@@ -37,7 +37,9 @@ struct EngineRegistry::Slot {
   bool dismissed = false;
 
   bool launch_started = false;
+  bool outcome_due = false;  // The observer has yet to hear how its launch ended.
   bool retired = false;
+  bool died = false;  // Before it was retired.
   bool used = false;
   std::stop_source stop_launch;
   // The launch is over once one of these is set.
@@ -83,6 +85,11 @@ std::shared_ptr<Engine> EngineRegistry::Lease::Await(const std::stop_token& stop
   return slot_->engine;
 }
 
+bool EngineRegistry::Lease::EngineDied() const {
+  const std::scoped_lock lock(registry_.mutex_);
+  return slot_->retired ? slot_->died : slot_->engine && slot_->engine->Ending();
+}
+
 std::shared_ptr<void> EngineRegistry::Lease::MarkBusy() const {
   ++slot_->busy_calls;
   return {slot_.get(), [slot = slot_](void*) { --slot->busy_calls; }};
@@ -108,6 +115,11 @@ EngineRegistry::EngineRegistry(const Clock& clock, const Settings& gateway_setti
       LogInfo("Engine {} ({}) is found again", survivor.id, slot->name());
     }
   }
+}
+
+void EngineRegistry::Watch(RegistryObserver& observer) {
+  const std::scoped_lock lock(mutex_);
+  observer_ = &observer;
 }
 
 void EngineRegistry::StopAll() {
@@ -194,6 +206,7 @@ void EngineRegistry::Sweep() {
         slot->Fail(ErrorKind::kTimedOut, fmt::format("{}, behind other launches ({})",
                                                      slot->TimeoutCause(), kMaxLaunches.key()));
       }
+      NoteLaunch(*slot, LaunchOutcome::kTimedOut);
       Retire(slot, "its launch timed out");
     } else if (const auto ending = slot->engine->Ending()) {
       Retire(slot, "it " + *ending);
@@ -255,10 +268,18 @@ void EngineRegistry::Share(const SlotPtr& slot, bool lent) {
 }
 
 void EngineRegistry::Dismiss(const std::set<EngineKey>& keys, bool at_once) {
+  DismissIf([&](const Slot& slot) { return keys.contains(slot.request.key); }, at_once);
+}
+
+void EngineRegistry::DismissOne(const std::string& engine_id, bool at_once) {
+  DismissIf([&](const Slot& slot) { return slot.engine_id == engine_id; }, at_once);
+}
+
+void EngineRegistry::DismissIf(const std::function<bool(const Slot&)>& chosen, bool at_once) {
   std::vector<std::string> shared;
   std::unique_lock lock(mutex_);
   for (const SlotPtr& slot : std::vector(slots_.begin(), slots_.end())) {
-    if (!keys.contains(slot->request.key)) continue;
+    if (!chosen(*slot)) continue;
     slot->dismissed = true;
     if (slot->published || slot->borrowed) shared.push_back(slot->engine_id);
     if (at_once && slot->engine) Retire(slot, "it was dismissed");
@@ -311,6 +332,7 @@ EngineRegistry::SlotPtr EngineRegistry::AddSlot(LaunchRequest request) {
   slot->engine_id = slot->request.id = Uuid::Random().ToString();
   const Settings& settings = slot->request.settings;
   slot->requested_at = clock_.Now();
+  slot->outcome_due = true;
   slot->launch_timeout = kLaunchTimeout.Get(settings);
   slot->idle_timeout =
       (slot->request.key.exclusive() ? kConnectionLinger : kEngineIdleTimeout).Get(settings);
@@ -344,6 +366,11 @@ void EngineRegistry::StartWaitingLaunches() {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the caller's may be the one in slots_.
 void EngineRegistry::Retire(SlotPtr slot, const std::string& why) {
   if (std::exchange(slot->retired, true)) return;
+  slot->died = slot->engine && slot->engine->Ending();
+  if (slot->died && !slot->borrowed && observer_ != nullptr) {
+    observer_->EngineDied(slot->request.key.type);
+  }
+  NoteLaunch(*slot, LaunchOutcome::kAbandoned);
   slots_.remove(slot);
   slot->stop_launch.request_stop();
   threads_.Post([this, slot, engine = slot->engine, id = slot->engine_id, why,
@@ -352,6 +379,12 @@ void EngineRegistry::Retire(SlotPtr slot, const std::string& why) {
     LogInfo("Engine {} ({}) is {}: {}", id, slot->name(), borrowed ? "let go of" : "gone", why);
     if (published) sharing_->Forget(id);
   });
+}
+
+// Only a launch's first outcome counts.
+void EngineRegistry::NoteLaunch(Slot& slot, LaunchOutcome outcome) const {
+  if (!std::exchange(slot.outcome_due, false) || observer_ == nullptr) return;
+  observer_->LaunchEnded(slot.request.key.type, outcome, clock_.Now() - slot.requested_at);
 }
 
 void EngineRegistry::Launch(const SlotPtr& slot) {
@@ -382,11 +415,13 @@ void EngineRegistry::Launch(const SlotPtr& slot) {
     slot->published = obtained.published;
     if (obtained.borrowed) slot->idle_timeout = kBorrowLinger;
     slot->idle_since = clock_.Now();
+    NoteLaunch(*slot, obtained.borrowed ? LaunchOutcome::kBorrowed : LaunchOutcome::kStarted);
     slot->launch_over.notify_all();
     LogInfo("Engine {} ({}) is {}", obtained.id, slot->name(),
             obtained.borrowed ? "borrowed from another gateway" : "ready");
   } else {
     slot->Fail(ErrorKind::kUnavailable, cause);
+    NoteLaunch(*slot, LaunchOutcome::kFailed);
     Retire(slot, "its launch failed");
     if (const auto warm = warm_.find(slot->request.key); warm != warm_.end()) {
       warm->second.failed_at = clock_.Now();

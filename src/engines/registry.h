@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <cstddef>
+#include <functional>
 #include <list>
 #include <map>
 #include <memory>
@@ -15,6 +16,7 @@
 #include "base/thread_pool.h"
 #include "engines/engine.h"
 #include "engines/placement.h"
+#include "engines/registry_observer.h"
 
 namespace foxtail::engines {
 
@@ -53,6 +55,9 @@ class EngineRegistry {
     // Waits for the launch. Every waiter of a failed launch gets the same error.
     [[nodiscard]] std::shared_ptr<Engine> Await(const std::stop_token& stop) const;
 
+    // Whether the engine has ended without being told to. Once it says so, it keeps saying so.
+    [[nodiscard]] bool EngineDied() const;
+
     // The engine counts as busy with one more call until the returned token is destroyed.
     [[nodiscard]] std::shared_ptr<void> MarkBusy() const;
 
@@ -70,6 +75,9 @@ class EngineRegistry {
 
   // Waits for what StopAll() begins.
   ~EngineRegistry() { StopAll(); }
+
+  // `observer` must outlive this.
+  void Watch(RegistryObserver& observer);
 
   // Begins to stop every engine and launch, in use or not, except for the engines that are to
   // wait for the next gateway.
@@ -98,6 +106,8 @@ class EngineRegistry {
   // No new session gets these engines, and they stop once their sessions have closed, or
   // `at_once`. May block on the database.
   void Dismiss(const std::set<EngineKey>& keys, bool at_once);
+  // The same for one engine, where several have a key.
+  void DismissOne(const std::string& engine_id, bool at_once);
 
   // Running, starting or waiting to start.
   [[nodiscard]] std::vector<EngineSummary> List() const;
@@ -122,7 +132,9 @@ class EngineRegistry {
   void MakeRoom();
   void StartWaitingLaunches();
   void Retire(SlotPtr slot, const std::string& why);
+  void NoteLaunch(Slot& slot, LaunchOutcome outcome) const;
 
+  void DismissIf(const std::function<bool(const Slot&)>& chosen, bool at_once);
   void Launch(const SlotPtr& slot);
   void Share(const SlotPtr& slot, bool lent);
   void Release(const SlotPtr& slot);
@@ -135,6 +147,7 @@ class EngineRegistry {
   const bool stop_on_shutdown_;
 
   mutable std::mutex mutex_;
+  RegistryObserver* observer_ = nullptr;
   std::list<SlotPtr> slots_;                      // Oldest first, which is the order of launching.
   std::map<std::string, std::size_t> launching_;  // By engine type.
   std::map<EngineKey, WarmEngine> warm_;

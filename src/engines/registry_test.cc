@@ -45,6 +45,15 @@ class RegistryTest : public ::testing::Test {
                             {"TRINO", std::make_shared<FakeLauncher>(other_world_)}}};
 };
 
+TEST_F(RegistryTest, DismissesOneOfTheEnginesThatHaveAKey) {
+  const LeasePtr first = Ready("ann", kPerConnection);
+  const LeasePtr second = Ready("ann", kPerConnection);
+  registry_.DismissOne(first->engine_id(), true);
+  ASSERT_EQ(registry_.engine_count(), 1);
+  EXPECT_EQ(registry_.List().front().id, second->engine_id());
+  EXPECT_FALSE(registry_.List().front().dismissed);
+}
+
 TEST(Placement, NamesTheEngineForEachShareLevel) {
   const auto name = [](const std::string& user, const Settings& settings) {
     const auto groups = SplitList(user == "ann" ? "sales,hr" : "", ',');

@@ -33,9 +33,11 @@ Error NotOffered(std::string_view what) {
 }  // namespace
 
 Authenticator::Authenticator(const Settings& settings, const std::filesystem::path& conf,
-                             const Clock& clock, AuditLog& audit, const std::string& cluster_secret)
+                             const Clock& clock, AuditLog& audit, const std::string& cluster_secret,
+                             OnRefusal on_refusal)
     : clock_(clock),
       audit_(audit),
+      on_refusal_(std::move(on_refusal)),
       required_(Authenticates(settings)),
       cookies_(cluster_secret, std::chrono::seconds(kCookieAge.Get(settings))),
       limiter_(settings, clock) {
@@ -90,8 +92,9 @@ std::string Authenticator::CheckPassword(const Origin& origin, std::string_view 
   }
   // An outage is no failure, unless another source has told the client that its guess was wrong.
   if (!judged) attempt->Forgive();
-  audit_.Record(LoginEvent(origin, kPassword, user)
-                    .EndedBy(Error(outage ? outage->kind() : ErrorKind::kDenied, causes)));
+  const Error refusal(outage ? outage->kind() : ErrorKind::kDenied, causes);
+  audit_.Record(LoginEvent(origin, kPassword, user).EndedBy(refusal));
+  on_refusal_(refusal);
   if (outage) throw Error(*outage);
   throw Unauthenticated("wrong user name or password");
 }
@@ -132,7 +135,9 @@ std::string Authenticator::StepGssapi(const Origin& origin, kerberos::SaslExchan
 void Authenticator::Refuse(const Origin& origin, std::string_view mechanism,
                            const std::string& why) {
   const auto attempt = BeginAttempt(origin, mechanism, "");
-  audit_.Record(LoginEvent(origin, mechanism, "").EndedBy(Error(ErrorKind::kDenied, why)));
+  const Error refusal(ErrorKind::kDenied, why);
+  audit_.Record(LoginEvent(origin, mechanism, "").EndedBy(refusal));
+  on_refusal_(refusal);
   throw Unauthenticated(why);
 }
 
@@ -144,6 +149,7 @@ std::string Authenticator::Verify(const Origin& origin, std::string_view mechani
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kUnavailable) Refuse(origin, mechanism, error.what());
     RecordOnce(LoginEvent(origin, mechanism, "").EndedBy(error));
+    on_refusal_(error);
     throw;
   }
   if (!user.empty()) Welcome(origin, mechanism, user);
@@ -164,6 +170,7 @@ std::unique_ptr<FailureLimiter::Attempt> Authenticator::BeginAttempt(const Origi
     return std::make_unique<FailureLimiter::Attempt>(limiter_, origin.address, name);
   } catch (const Error& error) {
     RecordOnce(LoginEvent(origin, mechanism, name).EndedBy(error));
+    on_refusal_(error);
     throw;
   }
 }

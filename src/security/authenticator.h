@@ -40,9 +40,14 @@ struct Origin {
 // after too many failures, or kUnavailable if the credentials cannot be checked.
 class Authenticator {
  public:
+  // Hears of each attempt that fails. It must not throw.
+  using OnRefusal = std::function<void(const Error& why)>;
+
   // `clock` and `audit` must outlive this. Relative paths start at `conf`. Throws Error.
-  Authenticator(const Settings& settings, const std::filesystem::path& conf, const Clock& clock,
-                AuditLog& audit, const std::string& cluster_secret);
+  Authenticator(
+      const Settings& settings, const std::filesystem::path& conf, const Clock& clock,
+      AuditLog& audit, const std::string& cluster_secret,
+      OnRefusal on_refusal = [](const Error&) {});
 
   // If not, WithPassword() takes any name on trust.
   [[nodiscard]] bool required() const { return required_; }
@@ -87,6 +92,7 @@ class Authenticator {
 
   const Clock& clock_;
   AuditLog& audit_;
+  const OnRefusal on_refusal_;
   const bool required_;
   const Cookies cookies_;
   FailureLimiter limiter_;
