@@ -109,7 +109,7 @@ def test_a_write_takes_parameters(cursor):
         (
             "SELECT ?",
             pa.record_batch([pa.array([[1]], pa.list_view(pa.int8()))], ["v"]),
-            "Parameter 1 .* list_view",
+            "type list_view",
         ),
     ],
 )
