@@ -80,10 +80,11 @@ class EngineTest : public testing::Test {
 };
 
 TEST_F(EngineTest, PreparedColumnsAreThoseOfRunning) {
+  Run("CREATE TEMP TABLE mine AS FROM t");
   for (const char* sql :
        {"SELECT * FROM t", "SELECT sum(n), NULL, now(), uuid(), 1::UBIGINT, [1]::INT[1] FROM t",
-        "SELECT 1 AS a, 2 AS a", "SHOW TABLES", "DESCRIBE t", "DESCRIBE SELECT 1", "SUMMARIZE t",
-        "EXPLAIN SELECT 1", "CALL range(3)", "DELETE FROM t RETURNING d"}) {
+        "SELECT 1 AS a, 2 AS a", "SHOW TABLES", "DESCRIBE t", "DESC QUERY FROM t", "SUMMARIZE t",
+        "EXPLAIN SELECT 1", "CALL range(3)", "DELETE FROM mine RETURNING d"}) {
     const SchemaPtr columns = Prepare(sql).columns;
     ASSERT_NE(columns, nullptr) << sql;
     EXPECT_EQ(columns->ToString(), Run(sql).rows->schema()->ToString()) << sql;

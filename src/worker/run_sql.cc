@@ -33,20 +33,17 @@ using ResultPtr = std::unique_ptr<duckdb::QueryResult>;
 
 constexpr int kMaxAttempts = 50;
 
-// A definition outlasts the values, and would be stored with $1 in it.
-void RefuseStoredParameters(const duckdb::SQLStatement& statement) {
-  if (statement.named_param_map.empty()) return;
-  if (statement.type == StatementType::CREATE_STATEMENT) {
-    const duckdb::CreateInfo& info = *statement.Cast<duckdb::CreateStatement>().info;
-    if (info.type == duckdb::CatalogType::TABLE_ENTRY &&
-        info.Cast<duckdb::CreateTableInfo>().query) {
-      return;
-    }
-  } else if (statement.type != StatementType::ALTER_STATEMENT) {
-    return;
+// Whether the statement's expressions are stored, and so would outlast its parameters' values.
+bool IsDefinition(const duckdb::SQLStatement& statement) {
+  if (statement.type == StatementType::MULTI_STATEMENT) {
+    return IsDefinition(*statement.Cast<duckdb::MultiStatement>().statements.back());
   }
-  throw SqlError("UNSUPPORTED_FEATURE", "0A000",
-                 "A parameter cannot be part of the definition of a table, a view or a macro");
+  if (statement.type != StatementType::CREATE_STATEMENT) {
+    return statement.type == StatementType::ALTER_STATEMENT;
+  }
+  const duckdb::CreateInfo& info = *statement.Cast<duckdb::CreateStatement>().info;
+  return info.type != duckdb::CatalogType::TABLE_ENTRY ||
+         !info.Cast<duckdb::CreateTableInfo>().query;
 }
 
 StatementPtr Parse(duckdb::ClientContext& context, const std::string& sql) {
@@ -61,9 +58,13 @@ StatementPtr Parse(duckdb::ClientContext& context, const std::string& sql) {
   if (parser.statements.size() != 1) {
     throw SqlError("PARSE_SYNTAX_ERROR", "42601", "Send one statement at a time");
   }
-  CheckStatement(*parser.statements.front());
-  RefuseStoredParameters(*parser.statements.front());
-  return std::move(parser.statements.front());
+  StatementPtr statement = std::move(parser.statements.front());
+  CheckStatement(*statement);
+  if (!statement->named_param_map.empty() && IsDefinition(*statement)) {
+    throw SqlError("PARSE_SYNTAX_ERROR", "42601",
+                   "A parameter cannot be part of the definition of a table, a view or a macro");
+  }
+  return statement;
 }
 
 // Runs checked statements on one lease, and keeps what they change in the session.

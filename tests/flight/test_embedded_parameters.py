@@ -13,14 +13,14 @@ from tests.support.flight import connect
 from tests.support.gateway import Gateway
 
 RULES = """\
-  - {allow: select, users: ann, paths: DATA/open.csv}
+  - {allow: select, users: ann, paths: DATA/open.txt}
 """
 
 
 @pytest.fixture(scope="module")
 def gateway(tmp_path_factory):
     data = tmp_path_factory.mktemp("data")
-    for name in ("open.csv", "closed.csv"):
+    for name in ("open.txt", "closed.csv"):
         (data / name).write_text(f"name\n{name}\n")
     policy = access_cases.POLICY + RULES.replace("DATA", str(data))
     conf = access_cases.conf(tmp_path_factory.mktemp("conf"), policy)
@@ -127,13 +127,12 @@ def test_each_type_arrives_with_its_value(cursor):
 
 
 def test_a_value_that_the_engine_cannot_hold_is_refused_by_number(cursor):
-    union = pa.UnionArray.from_sparse(pa.array([0], pa.int8()), [pa.array([1])])
     for value, cause in [
-        (union, "no type like Arrow's sparse_union"),
+        (one(Decimal("1e-39"), pa.decimal256(40, 39)), "no type like Arrow's decimal256"),
         (one(Decimal("9" * 39), pa.decimal256(39, 0)), "out of range"),
         (one(2**62, pa.timestamp("s")), "out of range"),
         (one([("k", 1), ("k", 2)], pa.map_(pa.utf8(), pa.int8())), "unique"),
-        (pa.ListArray.from_arrays([0, 5_000_000], pa.nulls(5_000_000)), "256 MiB at most"),
+        (pa.ListArray.from_arrays([0, 5_000_000], pa.repeat(True, 5_000_000)), "256 MiB at most"),
     ]:
         message = failure(cursor, "SELECT ?, ?", 1, value)
         assert "Parameter 2 cannot be used" in message
@@ -192,7 +191,7 @@ def test_the_sandbox_and_the_write_rules_hold(gateway, cursor):
     outside = gateway.home / "outside.csv"
     outside.write_text("name\noutside\n")
     assert run(cursor, "FROM read_csv(?)", "closed.csv") == [("closed.csv",)]
-    for path in (str(outside), f"../{gateway.home.name}/outside.csv", ["open.csv", str(outside)]):
+    for path in (str(outside), f"../{gateway.home.name}/outside.csv", ["open.txt", str(outside)]):
         assert "only files inside the data folder" in failure(cursor, "FROM read_csv(?)", path)
     assert "not allowed" in failure(cursor, "FROM query(?)", f"FROM read_text('{outside}')")
     assert "read-only" in failure(cursor, "INSERT INTO closed VALUES (?)", "more")
@@ -201,7 +200,7 @@ def test_the_sandbox_and_the_write_rules_hold(gateway, cursor):
 def test_the_access_rules_hold(cursor, ann):
     assert run(ann, "SELECT id FROM sales.orders WHERE id > ? ORDER BY id", 0) == [(1,), (2,)]
     assert run(ann, "SELECT id FROM sales.orders WHERE code = ?", access_cases.SECRET) == []
-    assert run(ann, "FROM read_csv(?)", "open.csv") == [("open.csv",)]
+    assert run(ann, "FROM read_csv(?)", "open.txt") == [("open.txt",)]
     run(cursor, "CREATE VIEW hr.constant AS SELECT 1 AS a")
     for sql, *values in [
         ("FROM read_csv(?)", "closed.csv"),
