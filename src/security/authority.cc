@@ -23,7 +23,12 @@ Authority::Authority(const Settings& settings, const Clock& clock, Sources sourc
       authenticates_(Authenticates(settings)),
       may_start_jvms_(!authenticates_ || !kEngineAccount.Get(settings).empty() ||
                       kRunAsGateway.Get(settings)),
-      policy_(access::OpenPolicyFile(settings, sources.conf)),
+      policy_(access::OpenPolicyFile(
+          settings, sources.conf,
+          [this](const std::filesystem::path& file, const Error* refusal) {
+            const AuditEvent event{.kind = "policy", .text = file.string()};
+            audit_.Record(refusal == nullptr ? event : event.EndedBy(*refusal));
+          })),
       proxy_rules_(settings),
       groups_(settings, clock, std::move(sources.directory)),
       audit_(OpenAudit(settings, sources.logs, enforces())) {}

@@ -36,6 +36,10 @@ def test_a_change_applies_to_the_next_statement(start_gateway, tmp_path):
         with pytest.raises(HiveError, match="ann lacks the privilege select on the table default"):
             session.query("EXECUTE p")
         session.query("ROLLBACK")
+    changes = gateway.audit(event="policy")
+    assert [change["outcome"] == "ok" for change in changes] == [True, False, True]
+    assert "line 4" in changes[1]["reason"]
+    assert "the access rules bind nobody" in gateway.log
 
 
 def test_a_macro_from_before_the_rules_cannot_stand_in_for_a_mask(start_gateway, tmp_path):

@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from tests.security.frontends import rest_as
-from tests.support.credentials import connect, value_of
+from tests.support.credentials import connect, password_file, value_of
 from tests.support.gateway import DIST, Gateway, GatewayError
 from tests.support.shell_jobs import ShellJobs
 from tests.support.spark import SparkGateway
+from tests.support.waiting import has_ended, wait_until
 
 pytestmark = pytest.mark.cluster
 
@@ -101,6 +102,27 @@ def test_a_users_own_account_must_be_a_persons(folder, with_passwords):
             rest = rest_as(gateway, user)
             assert complaint in rest.wait_for(rest.submit(jobs.request()))["appDiagnostic"]
     assert jobs.runs == []
+
+
+def test_an_engine_runs_as_its_user_until_that_could_read_a_secret(folder):
+    conf = password_file(folder, {"nobody": "pw"}) | {
+        "foxtail.authentication": "FILE",
+        "foxtail.engine.account": "$user",
+        "foxtail.engine.stop.on.shutdown": False,
+        "spark.sql.catalogImplementation": "in-memory",
+        "spark.ui.enabled": False,
+    }
+    passwords = Path(conf["foxtail.authentication.file.path"])
+    passwords.chmod(0o600)
+    with SparkGateway(folder / "home", conf=conf, prefix=as_if_installed(folder)) as gateway:
+        with connect(gateway, "nobody", "pw") as connection:
+            assert value_of(connection, "SELECT count(*) FROM range(5)") == 5
+        (engine,) = gateway.spark_engines()
+        assert engine.username() == "nobody"
+        passwords.chmod(0o644)
+        gateway.restart()
+        assert "is not taken over: The account nobody" in gateway.log
+        wait_until(lambda: has_ended(engine), "the engine to end")
 
 
 def test_a_secret_that_the_account_can_read_stops_the_start(folder):

@@ -23,7 +23,7 @@ struct Loaded {
 
 using Source = Reloading<Loaded>;
 
-Loaded Load(KeyPair pair) {
+Loaded Load(KeyPair pair, bool renewal) {
   Owned<SSL_CTX> context = NewContext();
   const std::vector<Owned<X509>> chain = ParseCertificates(pair.chain);
   const Owned<EVP_PKEY> key = ParseKey(pair.key);
@@ -38,6 +38,7 @@ Loaded Load(KeyPair pair) {
     Require(SSL_CTX_add1_chain_cert(context.get(), issuer.get()) == 1, "The chain is refused");
   }
   if (X509_cmp_current_time(X509_get0_notAfter(chain.front().get())) < 0) {
+    if (renewal) throw Error(ErrorKind::kInvalidInput, "The certificate has expired");
     LogWarning("The TLS certificate has expired, so clients will refuse it");
   }
   return {std::move(pair), std::move(context)};
@@ -48,9 +49,12 @@ class ReloadingIdentity final : public Identity {
   // `read` gives the content of the certificate's file, and then of the key's.
   ReloadingIdentity(std::string name, std::function<Source::Contents()> read,
                     const std::string& password)
-      : source_(std::move(name), std::move(read), [password](const Source::Contents& files) {
-          return Load({CertificatesIn(files.front(), password), KeyIn(files.back(), password)});
-        }) {}
+      : source_(std::move(name), std::move(read),
+                [password, renewal = false](const Source::Contents& files) mutable {
+                  return Load(
+                      {CertificatesIn(files.front(), password), KeyIn(files.back(), password)},
+                      std::exchange(renewal, true));
+                }) {}
 
   [[nodiscard]] std::unique_ptr<Stream> Accept(FileDescriptor socket) const override {
     return ServerStream(source_.Get()->context.get(), std::move(socket));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <optional>
 #include <vector>
 
@@ -27,7 +28,8 @@ class Outline {
     const bool joins = std::string_view("<>=!|:").find(symbol) != std::string_view::npos &&
                        text_.ends_with(last_symbol_) &&
                        std::string_view("<>=!|:-").find(last_symbol_) != std::string_view::npos;
-    if (joins || symbol == ',' || symbol == ')' || symbol == '.') {
+    if (joins || (symbol == '(' && EndsWithName()) || symbol == ',' || symbol == ')' ||
+        symbol == '.') {
       text_ += symbol;
     } else {
       Add({&symbol, 1});
@@ -48,6 +50,16 @@ class Outline {
   }
 
  private:
+  // Such as a function's. This only makes the text easier to read.
+  [[nodiscard]] bool EndsWithName() const {
+    constexpr std::string_view kKeywords[] = {
+        "all", "and", "as",   "by",     "else", "exists", "from",  "in",     "join", "not",
+        "on",  "or",  "over", "select", "then", "union",  "using", "values", "when", "where"};
+    const std::string_view last = std::string_view(text_).substr(text_.find_last_of(" (") + 1);
+    return !last.empty() && std::isalpha(static_cast<unsigned char>(last.front())) != 0 &&
+           !last.ends_with(')') && !last.ends_with(',') && std::ranges::count(kKeywords, last) == 0;
+  }
+
   // After a name, `-` may as well be a subtraction.
   void DropSign() {
     if (text_.ends_with("(-")) return text_.pop_back();

@@ -26,6 +26,7 @@ TEST(FingerprintTest, LeavesOutWhatChangesFromRunToRun) {
        "select a - ?, t2.c3, x :: int from t2 where a is not null or b <> ?"},
       {"select `A b`, \"c\", 'it''s' 'more', $$x$$ from t where d = ?",
        "select `a b`, \"c\", ? from t where d = ?"},
+      {"select MAX (hash(a)), (b) from f(1)", "select max(hash(a)), (b) from f(?)"},
       {"select 'never closed", "select ?"},
       {")) select", ")) select"},
   };

@@ -33,8 +33,9 @@ std::optional<Stamp> SettledStamp(const fs::path& file) {
 
 class WatchedFile final : public PolicyFile {
  public:
-  explicit WatchedFile(fs::path file)
+  WatchedFile(fs::path file, OnReload on_reload)
       : file_(std::move(file)),
+        on_reload_(std::move(on_reload)),
         bytes_(ReadFile(file_, kMaxPolicyBytes)),
         policy_(std::make_shared<Policy>(Policy::Parse(file_.string(), bytes_))) {}
 
@@ -56,15 +57,18 @@ class WatchedFile final : public PolicyFile {
       policy_ = std::make_shared<Policy>(Policy::Parse(file_.string(), bytes_));
       complaint_.clear();
       LogInfo("Read {} access rules from {}", policy_->rules.size(), file_.string());
+      if (on_reload_) on_reload_(file_, nullptr);
     } catch (const Error& error) {
       if (std::exchange(complaint_, error.what()) != error.what()) {
         LogError("The access rules stay as they were: {}", complaint_);
+        if (on_reload_) on_reload_(file_, &error);
       }
     }
     return policy_;
   }
 
   const fs::path file_;
+  const OnReload on_reload_;
   std::mutex mutex_;
   std::optional<Stamp> stamp_;  // Of `bytes_`.
   std::string bytes_;           // The last that were read, good or bad.
@@ -74,10 +78,11 @@ class WatchedFile final : public PolicyFile {
 
 }  // namespace
 
-std::unique_ptr<PolicyFile> OpenPolicyFile(const Settings& settings, const fs::path& conf) {
+std::unique_ptr<PolicyFile> OpenPolicyFile(const Settings& settings, const fs::path& conf,
+                                           OnReload on_reload) {
   const std::string name = kPolicyFile.Get(settings);
   if (name.empty()) return nullptr;
-  return std::make_unique<WatchedFile>(conf / name);
+  return std::make_unique<WatchedFile>(conf / name, std::move(on_reload));
 }
 
 }  // namespace foxtail::security::access

@@ -48,6 +48,17 @@ bool Holds(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+bool IsDistinguishedName(std::string_view name) {
+  return StartsWithIgnoreCase(name, "cn=") || StartsWithIgnoreCase(name, "uid=");
+}
+
+// As `ann@EXAMPLE.COM` has, but not an e-mail address.
+bool HasRealm(std::string_view name) {
+  const std::size_t at = name.find('@');
+  const std::string_view realm = at == std::string_view::npos ? "" : name.substr(at);
+  return realm == ToUpper(realm) && realm != ToLower(realm);
+}
+
 class Reader {
  public:
   explicit Reader(Script file) : file_(std::move(file)) {}
@@ -151,6 +162,11 @@ class Reader {
       if (Holds(name.value, "*") || Holds(name.value, kUserVariable)) {
         Fail(name.line, key + " takes plain names. A rule for all has `everyone: true`");
       }
+      if (IsDistinguishedName(name.value) || (!name.quoted && HasRealm(name.value))) {
+        Fail(name.line, key +
+                            " takes short names, without a DN or a Kerberos realm. Put a name "
+                            "in quotes if users keep its realm once they have signed in");
+      }
       names.push_back(std::move(name.value));
     }
     return names;
@@ -172,13 +188,24 @@ class Reader {
       }
       if (Holds(text.value, "`")) Fail(text.line, "write names without backticks");
       if (!text.quoted && text.value.find_first_of(".%? ") != std::string::npos) {
-        Fail(text.line, fmt::format("put {} in quotes if it is one name. Databases, tables and "
-                                    "columns have a key each, and the only wildcard is *",
+        Fail(text.line, fmt::format("databases, tables and columns have a key each, and the only "
+                                    "wildcard is *. Only put {} in quotes if it is one name",
                                     Printable(text.value)));
       }
       patterns.push_back(std::move(text.value));
     }
     return patterns;
+  }
+
+  // A rule that matches nothing protects nothing, and would go unnoticed.
+  void CheckUnqualified(int line, const Names& names, const Names& parents) const {
+    for (const std::string& name : names) {
+      for (const std::string& parent : parents) {
+        if (!StartsWithIgnoreCase(name, parent + ".")) continue;
+        Fail(line, fmt::format("write {} without {}, which has its own key", Printable(name),
+                               Printable(parent)));
+      }
+    }
   }
 
   Names Paths(const Members& members) {
@@ -284,6 +311,8 @@ class Reader {
     rule.target = {Patterns(members, "databases"), Patterns(members, "tables"),
                    Patterns(members, "columns"), Paths(members)};
     CheckTarget(line, rule);
+    CheckUnqualified(line, rule.target.tables, rule.target.databases);
+    CheckUnqualified(line, rule.target.columns, rule.target.tables);
     return rule;
   }
 
