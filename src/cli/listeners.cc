@@ -7,12 +7,18 @@
 #include "base/addresses.h"
 #include "base/log.h"
 #include "base/tls/context.h"
+#include "frontends/flight_sql/settings.h"
 #include "frontends/hive/frontend.h"
 #include "frontends/hive/http_frontend.h"
 #include "frontends/hive/settings.h"
 #include "frontends/rest/frontend.h"
 #include "frontends/rest/settings.h"
 #include "frontends/settings.h"
+#include "security/access/settings.h"
+#include "security/jwt/settings.h"
+#include "security/kerberos/settings.h"
+#include "security/ldap/settings.h"
+#include "security/passwords/settings.h"
 #include "security/settings.h"
 
 namespace foxtail::cli {
@@ -30,6 +36,7 @@ bool Lists(const Settings& settings, std::string_view protocol) {
 std::string HostBeyondLoopback(const Settings& settings) {
   std::vector hosts = {&hive::kThriftBindHost, &frontends::rest::kBindHost};
   if (Lists(settings, "THRIFT_HTTP")) hosts.push_back(&hive::kHttpBindHost);
+  if (Lists(settings, "FLIGHT_SQL")) hosts.push_back(&frontends::flight_sql::kBindHost);
   for (const Setting<std::string>* own : hosts) {
     std::string host = (own->Get(settings).empty() ? &hive::kBindHost : own)->Get(settings);
     const auto is_loopback = [](const std::string& address) {
@@ -40,9 +47,25 @@ std::string HostBeyondLoopback(const Settings& settings) {
   return "";
 }
 
+// One lost line must not turn a guarded gateway into an open one.
+void CheckMechanismsAreOn(const Settings& settings) {
+  const std::string key = security::kAuthentication.key();
+  if (settings.contains(key)) return;
+  for (const std::string& given :
+       {security::ldap::kUrl.key(), security::passwords::kFile.key(), security::jwt::kJwks.key(),
+        security::kerberos::kSpnegoKeytab.key()}) {
+    if (!settings.contains(given)) continue;
+    throw Error(ErrorKind::kInvalidInput,
+                fmt::format("{} is given, but nobody would be asked to sign in: set {} to the "
+                            "mechanisms, or to NONE",
+                            given, key));
+  }
+}
+
 }  // namespace
 
 Listeners Listeners::Open(const Settings& settings) {
+  CheckMechanismsAreOn(settings);
   if (const std::string host = HostBeyondLoopback(settings);
       !host.empty() && !security::Authenticates(settings) &&
       !security::kAllowUnauthenticated.Get(settings)) {
@@ -58,6 +81,10 @@ Listeners Listeners::Open(const Settings& settings) {
   if (Lists(settings, "THRIFT_HTTP")) {
     listeners.thrift_http.emplace(hive::HttpFrontend::Listen(settings, host));
   }
+  if (Lists(settings, "FLIGHT_SQL")) {
+    const std::string own = frontends::flight_sql::kBindHost.Get(settings);
+    listeners.flight_sql_host = own.empty() ? host : own;
+  }
   return listeners;
 }
 
@@ -68,6 +95,9 @@ void Listeners::Warn(const Settings& settings) {
   }
   for (const std::string& name : frontends::kProtocols.Get(settings)) {
     if (!Lists({}, name)) LogWarning("{} names {}, which Foxtail does not serve", key, name);
+  }
+  if (!security::Authenticates(settings) && !security::access::kPolicyFile.Get(settings).empty()) {
+    LogWarning("Without authentication, the access rules bind nobody: a client can name any user");
   }
   const std::string exposed = HostBeyondLoopback(settings);
   if (exposed.empty()) return;

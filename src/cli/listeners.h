@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "base/settings/setting.h"
@@ -27,6 +28,7 @@ struct Listeners {
   Listener thrift;
   Listener rest;
   std::optional<Listener> thrift_http;
+  std::optional<std::string> flight_sql_host;  // gRPC takes its own port, later.
 };
 
 }  // namespace foxtail::cli

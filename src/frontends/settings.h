@@ -6,8 +6,9 @@
 namespace foxtail::frontends {
 
 inline const Setting kProtocols{
-    "foxtail.frontend.protocols", value_types::List(), "THRIFT_BINARY,THRIFT_HTTP,REST",
-    Scope::kGateway, "Leave `THRIFT_HTTP` out to close its port. The other two are always served."};
+    "foxtail.frontend.protocols", value_types::List(), "THRIFT_BINARY,THRIFT_HTTP,REST,FLIGHT_SQL",
+    Scope::kGateway,
+    "Leave `THRIFT_HTTP` or `FLIGHT_SQL` out to close its port. The other two are always served."};
 
 inline const Setting kClientAddressHeader{
     "foxtail.frontend.proxy.http.client.ip.header", value_types::Text(), "", Scope::kGateway,

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "protocols/grpc_call.h"
+
 // Between our messages and gRPC's buffers.
 namespace foxtail::protocols {
 
@@ -21,6 +23,19 @@ inline grpc::ByteBuffer ToBuffer(std::string message) {
       },
       owner.release());
   return {&slice, 1};
+}
+
+inline grpc::ByteBuffer ToBuffer(const std::vector<GrpcPiece>& pieces) {
+  using Owner = std::shared_ptr<const void>;
+  std::vector<grpc::Slice> slices;
+  slices.reserve(pieces.size());
+  for (const auto& [bytes, owner] : pieces) {
+    slices.emplace_back(
+        const_cast<char*>(bytes.data()), bytes.size(),
+        [](void* held) { const std::unique_ptr<Owner> freed(static_cast<Owner*>(held)); },
+        std::make_unique<Owner>(owner).release());
+  }
+  return {slices.data(), slices.size()};
 }
 
 inline std::string ToMessage(const grpc::ByteBuffer& buffer) {

@@ -6,13 +6,17 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/sockets.h"
 #include "base/stream.h"
+#include "base/tls/context.h"
 
 // gRPC with messages as bytes and blocking calls, which keeps gRPC's headers out of all other code.
 // Every kind of method is a stream in both directions. Nothing is read ahead beyond a window of a
@@ -81,6 +85,12 @@ class GrpcChannel {
   std::unique_ptr<State> state_;
 };
 
+// A part of a message, which is sent from where it lies.
+struct GrpcPiece {
+  std::string_view bytes;
+  std::shared_ptr<const void> owner;  // Held until they have been sent.
+};
+
 // The server's end of a call, for the thread that handles it.
 class GrpcServerCall {
  public:
@@ -88,14 +98,23 @@ class GrpcServerCall {
 
   [[nodiscard]] virtual std::string method() const = 0;
   [[nodiscard]] virtual std::string peer_address() const = 0;  // An IP address.
+  // Names the TCP connection, as ConnectedPeers() does.
+  [[nodiscard]] virtual std::string peer() const = 0;
+  // The last value of each. Names are in lower case, here and below.
   [[nodiscard]] virtual std::map<std::string, std::string> headers() const = 0;
+  [[nodiscard]] virtual std::vector<std::string> HeaderValues(const std::string& name) const = 0;
   // Fires when the client cancels or goes away, or the server stops.
   [[nodiscard]] virtual std::stop_token stop_token() const = 0;
 
-  // None at the end of the requests, or once the call is cancelled.
+  // Before the first reply. Values are printable ASCII.
+  virtual void AddHeader(const std::string& name, const std::string& value) = 0;
+  virtual void AddTrailer(const std::string& name, const std::string& value) = 0;
+
+  // None at the end of the requests, or once the call is cancelled. The stop token tells which.
   [[nodiscard]] virtual std::optional<std::string> Read() = 0;
   // Waits for room. False once the call is cancelled.
   virtual bool Write(std::string message) = 0;
+  virtual bool WritePieces(const std::vector<GrpcPiece>& message) = 0;
   // Keeps the last reply to go out together with a status that is ok. Does not wait.
   virtual void WriteLast(std::string message) = 0;
 };
@@ -125,5 +144,9 @@ class GrpcServer {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+// The other ends of all this process's TCP connections, since gRPC tells a server of none that
+// closes. Costs a system call for each open file.
+[[nodiscard]] std::set<std::string> ConnectedPeers();
 
 }  // namespace foxtail::protocols

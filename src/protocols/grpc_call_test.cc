@@ -90,6 +90,56 @@ TEST(Grpc, CancelsACallWhoseRequestNeverComes) {
   EXPECT_EQ(call->Finish().code, GrpcCode::kCancelled);
 }
 
+TEST(Grpc, SendsPiecesAsOneMessageAndLetsGoOfThem) {
+  const auto text = std::make_shared<std::string>("one two");
+  const GrpcServer server(kAnyPort, kLimits, [&](GrpcServerCall& call) {
+    const std::string_view bytes = *text;
+    call.WritePieces({{bytes.substr(4), text}, {bytes.substr(0, 3), text}});
+    return GrpcStatus();
+  });
+  const auto call = GrpcChannel(server.endpoint(), "").Start("/a.B/C");
+  call->Write("", true);
+  EXPECT_EQ(call->Read(), "twoone");
+  EXPECT_TRUE(Eventually([&] { return text.use_count() == 1; }));
+}
+
+TEST(Grpc, TellsRequestsThatEndFromRequestsThatAreCutOff) {
+  std::atomic<int> ended{0};
+  std::atomic<int> cut_off{0};
+  const GrpcServer server(kAnyPort, {.message_bytes = 10, .calls = 3}, [&](GrpcServerCall& call) {
+    while (const auto message = call.Read()) call.Write(*message);
+    ++(call.stop_token().stop_requested() ? cut_off : ended);
+    return GrpcStatus();
+  });
+  const GrpcChannel channel(server.endpoint(), "");
+  const auto start = [&] {
+    auto call = channel.Start("/a.B/C");
+    call->Write("one", false);
+    EXPECT_EQ(call->Read(), "one");
+    return call;
+  };
+  const auto whole = start();
+  whole->EndWrites();
+  const auto oversized = start();
+  oversized->Write(std::string(11, 'x'), true);
+  start()->Cancel();
+  ASSERT_TRUE(Eventually([&] { return ended + cut_off == 3; }));
+  EXPECT_EQ(ended, 1);
+}
+
+TEST(Grpc, KnowsWhetherAPeerIsStillConnected) {
+  const GrpcServer server(kAnyPort, kLimits, [](GrpcServerCall& call) {
+    call.WriteLast(call.peer());
+    return GrpcStatus();
+  });
+  auto call = GrpcChannel(server.endpoint(), "").Start("/a.B/C");
+  call->Write("", true);
+  const std::string peer = call->Read().value_or("");
+  EXPECT_TRUE(ConnectedPeers().contains(peer));
+  call.reset();
+  EXPECT_TRUE(Eventually([&] { return !ConnectedPeers().contains(peer); }));
+}
+
 TEST(Grpc, SaysWhyItCannotListen) {
   const GrpcServer server(kAnyPort, kLimits, Echo);
   EXPECT_THAT([&] { const GrpcServer second(server.endpoint(), kLimits, Echo); },

@@ -3,12 +3,15 @@
 #include <grpcpp/generic/callback_generic_service.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
+#include <netdb.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <climits>
 #include <condition_variable>
+#include <filesystem>
 #include <mutex>
 #include <utility>
 
@@ -19,6 +22,13 @@
 
 namespace foxtail::protocols {
 namespace {
+
+// gRPC and the system spell a mapped IPv4 address and an IPv6 zone differently.
+std::string PeerName(std::string_view host, std::string_view port) {
+  constexpr std::string_view kMapped = "::ffff:";
+  if (host.starts_with(kMapped)) host.remove_prefix(kMapped.size());
+  return fmt::format("{}:{}", host.substr(0, host.find('%')), port);
+}
 
 // Owns itself, as gRPC requires: it goes after Finish(), once gRPC is done with it.
 class Reactor final : public grpc::ServerGenericBidiReactor, public GrpcServerCall {
@@ -38,6 +48,11 @@ class Reactor final : public grpc::ServerGenericBidiReactor, public GrpcServerCa
     return host;
   }
 
+  [[nodiscard]] std::string peer() const override {
+    const std::string peer = context_.peer();
+    return PeerName(peer_address(), peer.substr(peer.rfind(':') + 1));
+  }
+
   [[nodiscard]] std::map<std::string, std::string> headers() const override {
     std::map<std::string, std::string> headers;
     for (const auto& [key, value] : context_.client_metadata()) {
@@ -46,17 +61,35 @@ class Reactor final : public grpc::ServerGenericBidiReactor, public GrpcServerCa
     return headers;
   }
 
+  [[nodiscard]] std::vector<std::string> HeaderValues(const std::string& name) const override {
+    std::vector<std::string> values;
+    for (const auto& [key, value] : context_.client_metadata()) {
+      if (key == name) values.emplace_back(value.data(), value.size());
+    }
+    return values;
+  }
+
+  void AddHeader(const std::string& name, const std::string& value) override {
+    context_.AddInitialMetadata(name, value);
+  }
+
+  void AddTrailer(const std::string& name, const std::string& value) override {
+    context_.AddTrailingMetadata(name, value);
+  }
+
   std::optional<std::string> Read() override {
     grpc::ByteBuffer buffer;
     StartRead(&buffer);
-    if (read_patience_ > Duration::zero() && !CompletesWithin(read_patience_)) context_.TryCancel();
-    return Await() ? std::optional(ToMessage(buffer)) : std::nullopt;
+    const bool late = read_patience_ > Duration::zero() && !CompletesWithin(read_patience_);
+    if (late) context_.TryCancel();
+    if (Await()) return ToMessage(buffer);
+    if (late || context_.IsCancelled()) stop_.request_stop();  // OnCancel() may be yet to come.
+    return std::nullopt;
   }
 
-  bool Write(std::string message) override {
-    const grpc::ByteBuffer buffer = ToBuffer(std::move(message));
-    StartWrite(&buffer);
-    return Await();
+  bool Write(std::string message) override { return Send(ToBuffer(std::move(message))); }
+  bool WritePieces(const std::vector<GrpcPiece>& message) override {
+    return Send(ToBuffer(message));
   }
 
   void WriteLast(std::string message) override { last_reply_ = ToBuffer(std::move(message)); }
@@ -74,6 +107,11 @@ class Reactor final : public grpc::ServerGenericBidiReactor, public GrpcServerCa
   void OnWriteDone(bool succeeded) override { Complete(succeeded); }
   void OnCancel() override { stop_.request_stop(); }
   void OnDone() override { delete this; }
+
+  bool Send(const grpc::ByteBuffer& buffer) {
+    StartWrite(&buffer);
+    return Await();
+  }
 
   void Complete(bool succeeded) {
     const std::scoped_lock lock(mutex_);
@@ -215,5 +253,23 @@ GrpcServer::GrpcServer(const Endpoint& endpoint, const Limits& limits, Handler h
 GrpcServer::~GrpcServer() { state_->server->Shutdown(std::chrono::system_clock::now()); }
 
 const Endpoint& GrpcServer::endpoint() const { return state_->endpoint; }
+
+std::set<std::string> ConnectedPeers() {
+  std::set<std::string> peers;
+  for (const auto& file : std::filesystem::directory_iterator("/proc/self/fd")) {
+    sockaddr_storage storage{};
+    socklen_t size = sizeof(storage);
+    auto* address = reinterpret_cast<sockaddr*>(&storage);
+    char host[NI_MAXHOST];
+    char port[NI_MAXSERV];
+    if (getpeername(std::stoi(file.path().filename()), address, &size) == 0 &&
+        storage.ss_family != AF_UNIX &&
+        getnameinfo(address, size, host, sizeof(host), port, sizeof(port),
+                    NI_NUMERICHOST | NI_NUMERICSERV) == 0) {
+      peers.insert(PeerName(host, port));
+    }
+  }
+  return peers;
+}
 
 }  // namespace foxtail::protocols
