@@ -1,4 +1,4 @@
-"""The four ways into a gateway, behind one face, so that a test can go through them all."""
+"""The five ways into a gateway, behind one face, so that a test can go through them all."""
 
 import base64
 import http.client
@@ -13,6 +13,7 @@ from thrift.protocol.TBinaryProtocol import TBinaryProtocol
 from thrift.Thrift import TApplicationException
 from thrift.transport.TTransport import TMemoryBuffer, TTransportException
 
+from tests.flight.raw_client import CallError, RawClient
 from tests.support.credentials import basic
 from tests.support.gss import SaslClient
 from tests.support.rest import Rest, RestError
@@ -192,7 +193,33 @@ class SparkConnect:
         self.call(who, "Interrupt", session_id=handle, interrupt_type="INTERRUPT_TYPE_ALL")
 
 
-FRONTENDS = [Thrift, ThriftHttp, RestApi, SparkConnect]
+class FlightSql:
+    """A session's handle is that of a statement prepared in it."""
+
+    name = "flight_sql"
+
+    def __init__(self, gateway):
+        self.address = gateway.endpoints[self.name]
+
+    def call(self, who, use, conf=None):
+        headers = {name.lower(): value for name, value in who.headers.items()} | (conf or {})
+        with RawClient(self.address, headers) as client:
+            try:
+                return use(client)
+            except CallError as error:
+                raise RefusedError(str(error)) from error
+
+    def sign_in(self, who):
+        self.call(who, RawClient.handshake)
+
+    def open(self, who, conf=None):
+        return self.call(who, lambda client: client.prepare("SELECT 1"), conf)
+
+    def use(self, who, handle):
+        self.call(who, lambda client: client.read(client.start_prepared(handle)))
+
+
+FRONTENDS = [Thrift, ThriftHttp, RestApi, SparkConnect, FlightSql]
 
 
 def known(name):

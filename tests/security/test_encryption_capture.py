@@ -9,7 +9,9 @@ import grpc
 import psutil
 import pyarrow as pa
 import pytest
+from adbc_driver_flightsql import DatabaseOptions, dbapi
 
+from tests.support import flight
 from tests.support.capture import Capture, listeners_of, listening_ports
 from tests.support.certificates import Authority
 from tests.support.fleet import Fleet
@@ -86,6 +88,15 @@ def send_over_grpc(address, authority):
     assert refusal.value.code() != grpc.StatusCode.UNAVAILABLE
 
 
+def ask_over_flight(address, authority):
+    options = {"username": "alice", "password": PASSWORD}
+    if authority:
+        options[DatabaseOptions.TLS_ROOT_CERTS.value] = authority.file.read_text()
+    url = f"{'grpc+tls' if authority else 'grpc'}://{address}"
+    with dbapi.connect(url, options, autocommit=True) as connection:
+        return flight.query(connection, f"SELECT note FROM {MARKER} WHERE note = ?", MARKER)[0][0]
+
+
 @pytest.mark.parametrize("encrypted", [True, False], ids=["tls", "plain"])
 def test_secrets_cross_every_link_and_show_only_without_tls(
     encrypted, authority, tls_postgres, tmp_path
@@ -120,6 +131,7 @@ def test_secrets_cross_every_link_and_show_only_without_tls(
             rest = Rest(at["rest"], password=PASSWORD, tls=tls)
             assert rest.query(handle, f"SELECT '{MARKER}'") == [(MARKER,)]
             send_over_grpc(at["spark_connect"], authority if encrypted else None)
+            assert ask_over_flight(at["flight_sql"], authority if encrypted else None) == MARKER
             assert not borrower.engines()
 
     links = {name: port_of(address) for name, address in listeners_of(borrower).items()}

@@ -4,6 +4,7 @@ import pytest
 
 from tests.security.frontends import (
     FRONTENDS,
+    FlightSql,
     RefusedError,
     RestApi,
     Thrift,
@@ -35,7 +36,7 @@ def user_of_last_session(gateway):
     return event["user"]
 
 
-@pytest.mark.parametrize("kind", [Thrift, ThriftHttp, RestApi])
+@pytest.mark.parametrize("kind", [Thrift, ThriftHttp, RestApi, FlightSql])
 @pytest.mark.parametrize("user", ["ann", "carl", "hue"])
 def test_a_listed_user_or_group(gateway, kind, user):
     kind(gateway).open(known("hue"), {PROXY: user})

@@ -118,7 +118,8 @@ def test_each_mechanism_works_on_each_frontend(site, frontend, kind):
 def test_bad_credentials_are_refused(site, frontend, kind):
     who = BAD[kind](site, frontend)
     before = len(site.gateway.audit())
-    status = {"thrift": "", "spark_connect": "^UNAUTHENTICATED"}.get(frontend.name, "^401")
+    over_grpc = dict.fromkeys(["spark_connect", "flight_sql"], "^UNAUTHENTICATED")
+    status = {"thrift": "", **over_grpc}.get(frontend.name, "^401")
     with pytest.raises(RefusedError, match=f"{status}.*Error validating the login"):
         frontend.sign_in(who)
     # A request that offers nothing which its frontend takes is only asked for credentials.

@@ -7,6 +7,7 @@ from tests.security.frontends import (
     Password,
     RefusedError,
     RestApi,
+    SparkConnect,
     Thrift,
     ThriftHttp,
     known,
@@ -36,6 +37,24 @@ def test_failures_on_all_frontends_count_together(start_gateway, with_passwords)
     assert len(gateway.audit(event="login", outcome="refused")) == 2 * len(FRONTENDS)
     # Nobody can lock ann out from another machine.
     ThriftHttp(gateway).call(known("ann"), "OpenSession", source="127.0.0.2", client_protocol=9)
+
+
+def test_a_wrong_password_that_pyspark_repeats_counts_once(start_gateway, with_passwords):
+    gateway = start_gateway(with_passwords | {"foxtail.authentication.failures.per.user": 2})
+    frontend = SparkConnect(gateway)
+    for _ in range(4):
+        with pytest.raises(RefusedError, match="wrong user name or password"):
+            frontend.sign_in(Password("ann", "typo"))
+    frontend.sign_in(known("ann"))
+    assert len(gateway.audit(event="login", outcome="refused")) == 1
+
+
+def test_a_mechanism_that_is_set_up_but_not_named_stops_the_start(start_gateway, with_passwords):
+    unnamed = dict(with_passwords)
+    del unnamed["foxtail.authentication"]
+    with pytest.raises(GatewayError, match=r"file\.path is given, but nobody would be asked"):
+        start_gateway(unnamed)
+    assert start_gateway(unnamed | {"foxtail.authentication": "NONE"}).query("SELECT 1") == [(1,)]
 
 
 def test_sessions_that_repeat_their_password_outlast_the_directory(start_gateway, tmp_path):
@@ -86,7 +105,7 @@ def test_spark_does_not_get_the_gateways_account_unasked(start_gateway, with_pas
     assert jobs.runs == []
 
 
-@pytest.mark.parametrize("listener", ["", "thrift.binary.", "thrift.http.", "rest."])
+@pytest.mark.parametrize("listener", ["", "thrift.binary.", "thrift.http.", "rest.", "flight.sql."])
 def test_listening_beyond_loopback_takes_authentication_or_a_setting(
     start_gateway, with_passwords, listener
 ):

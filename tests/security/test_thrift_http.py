@@ -85,6 +85,6 @@ def test_a_bad_request_is_named(secured, path, body, status, complaint):
 
 def test_it_can_be_turned_off(start_gateway):
     gateway = start_gateway({"kyuubi.frontend.protocols": "THRIFT_BINARY,MYSQL"})
-    assert "thrift_http" not in gateway.endpoints
+    assert not {"thrift_http", "flight_sql"} & set(gateway.endpoints)
     assert "REST is served although" in gateway.output
     assert "names MYSQL, which Foxtail does not serve" in gateway.output

@@ -2,6 +2,7 @@
 
 #include <arrow/record_batch.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -93,10 +94,13 @@ Info CatalogCommands::GetFlightInfoSqlInfo(Context, const sql::GetSqlInfo&, Desc
 // The base class lays the answer out, but fails at an id that it has no value for.
 Stream CatalogCommands::DoGetSqlInfo(Context context, const sql::GetSqlInfo& command) {
   const std::set<std::int32_t> wanted(command.info.begin(), command.info.end());
+  sql::GetSqlInfo known;
   for (const auto& [id, value] : SqlInfo()) {
-    if (wanted.empty() || wanted.contains(id)) RegisterSqlInfo(id, value);
+    RegisterSqlInfo(id, value);
+    if (wanted.empty() || wanted.contains(id)) known.info.push_back(id);
   }
-  return FlightSqlServerBase::DoGetSqlInfo(context, {});
+  std::ranges::sort(known.info);
+  return FlightSqlServerBase::DoGetSqlInfo(context, known);
 }
 
 Info CatalogCommands::GetFlightInfoPrimaryKeys(Context, const sql::GetPrimaryKeys&,
