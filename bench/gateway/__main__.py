@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from bench.gateway import fetch, latency, memory, report, spark_connect, tpch
+from bench.gateway import fetch, flight, latency, memory, report, spark_connect, tpch
 from bench.gateway.servers import Foxtail, FoxtailWithSpark, Server, SparkThriftServer
 from bench.gateway.workload import FULL, QUICK, Figures, Workload
 
@@ -26,6 +26,7 @@ COMPARED: dict[str, Callable[[Server, Workload], Figures]] = {
 FOXTAIL_ONLY: dict[str, Callable[[Foxtail, Workload], Figures]] = {
     "sessions": memory.many_sessions,
     "stream": memory.long_stream,
+    "flight": flight.measure,
 }
 WITH_SPARK: dict[str, Callable[[FoxtailWithSpark, Workload], Figures]] = {
     **{name: COMPARED[name] for name in ("start", "latency", "fetch")},

@@ -27,9 +27,12 @@ QUERY = "SELECT * FROM mixed"
 
 
 def prepare(workload: Workload) -> None:
+    write_rows(_file(workload), workload.sizes.fetch_rows)
+
+
+def write_rows(file: Path, count: int) -> None:
     columns = ", ".join(f"{value} AS {name}" for name, (value, _) in COLUMNS.items())
-    rows = duckdb.sql(f"SELECT {columns} FROM range({workload.sizes.fetch_rows}) t(i)")
-    rows.write_parquet(str(_file(workload)))
+    duckdb.sql(f"SELECT {columns} FROM range({count}) t(i)").write_parquet(str(file))
 
 
 def without_row_polls(server: Server, workload: Workload) -> Figures:

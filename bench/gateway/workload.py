@@ -12,14 +12,15 @@ class Sizes:
     runs: int  # Of each long measure.
     calls: int  # Of each short one, after as many to warm up.
     fetch_rows: int
+    flight_rows: int
     sessions: int
     stream_bytes: int
     tpch_scale_factor: float
 
     def __str__(self) -> str:
         return (
-            f"{self.fetch_rows:,} rows fetched, {self.sessions:,} sessions,"
-            f" {self.stream_bytes / 1e9:g} GB streamed,"
+            f"{self.fetch_rows:,} rows fetched, {self.flight_rows:,} over Flight SQL,"
+            f" {self.sessions:,} sessions, {self.stream_bytes / 1e9:g} GB streamed,"
             f" TPC-H at scale factor {self.tpch_scale_factor:g}"
         )
 
@@ -28,12 +29,19 @@ FULL = Sizes(
     runs=3,
     calls=300,
     fetch_rows=2_000_000,
+    flight_rows=20_000_000,
     sessions=5_000,
     stream_bytes=5 * 10**9,
     tpch_scale_factor=1,
 )
 QUICK = Sizes(
-    runs=1, calls=5, fetch_rows=20_000, sessions=50, stream_bytes=10**8, tpch_scale_factor=0.01
+    runs=1,
+    calls=5,
+    fetch_rows=20_000,
+    flight_rows=200_000,
+    sessions=50,
+    stream_bytes=10**8,
+    tpch_scale_factor=0.01,
 )
 
 
