@@ -20,7 +20,10 @@ SAMPLES = {
     "TIMESTAMP '2024-01-02 05:45:00'": datetime(2024, 1, 2, tzinfo=UTC),
     "TIMESTAMP_NTZ '2024-01-02 03:04:05.12'": datetime(2024, 1, 2, 3, 4, 5, 120000),
     "INTERVAL '1 02:03:04.5' DAY TO SECOND": timedelta(1, 7384.5),
-    "INTERVAL '1-2' YEAR TO MONTH": "1-2",
+    "INTERVAL '1-2' YEAR TO MONTH": pd.DateOffset(months=14, days=0, microseconds=0, nanoseconds=0),
+    "map('k', named_struct('a', INTERVAL '1' YEAR))": [
+        ("k", {"a": pd.DateOffset(months=12, days=0, microseconds=0, nanoseconds=0)})
+    ],
     "make_interval(0, 1, 0, 2)": pd.DateOffset(months=1, days=2, microseconds=0, nanoseconds=0),
     "array('one')": ["one"],
     "map('k', 1.5)": [("k", Decimal("1.5"))],
@@ -60,12 +63,12 @@ def test_the_catalog_and_the_current_database(connection):
     assert place == ("spark_catalog", "by_flight")
     objects = connection.adbc_get_objects(db_schema_filter="by_flight").read_all().to_pylist()
     found = [
-        (catalog["catalog_name"], table["table_name"])
+        (database["db_schema_name"], table["table_name"])
         for catalog in objects
         for database in catalog["catalog_db_schemas"]
         for table in database["db_schema_tables"]
     ]
-    assert found == [("spark_catalog", "orders")]
+    assert found == [("by_flight", "orders")]
     schema = connection.adbc_get_table_schema("orders", db_schema_filter="by_flight")
     assert schema.types == [pa.int64(), pa.decimal128(9, 2)]
     connection.adbc_current_db_schema = "default"

@@ -7,7 +7,7 @@ foxtail_library(foxtail_flight_sql_wire
 foxtail_library(foxtail_flight_sql_frontend
   SOURCES
     catalog_commands.cc client.cc client_table.cc commands.cc execution.cc frontend.cc headers.cc
-    holdings.cc listings.cc service.cc session_options.cc sql_info.cc visit.cc
+    holdings.cc listings.cc portable_types.cc service.cc session_options.cc sql_info.cc visit.cc
   DEPS foxtail_flight_sql_wire foxtail_gateway foxtail_grpc foxtail_sign_in foxtail_signing)
 
 foxtail_test(flight_sql_test SOURCES client_table_test.cc DEPS foxtail_flight_sql_frontend)

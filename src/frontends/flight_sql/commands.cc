@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/hex.h"
+#include "frontends/flight_sql/portable_types.h"
 #include "frontends/flight_sql/session_options.h"
 #include "frontends/flight_sql/statuses.h"
 
@@ -269,7 +270,9 @@ std::int64_t Commands::Update(Client& owner, const std::string& text,
 
 engines::Signature Commands::Prepare(const std::string& text) const {
   try {
-    return visit().gateway().Prepare(visit().Session(visit().client()), text, visit().stop_token());
+    const auto [parameters, columns] =
+        visit().gateway().Prepare(visit().Session(visit().client()), text, visit().stop_token());
+    return {Portable(parameters), Portable(columns)};
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kUnsupported) throw;
     throw Error::Sql(error.sql_state(), error.what());  // It is the statement that is unsupported.

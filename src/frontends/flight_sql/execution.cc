@@ -9,6 +9,8 @@
 #include <chrono>
 #include <utility>
 
+#include "frontends/flight_sql/portable_types.h"
+
 namespace foxtail::frontends::flight_sql {
 namespace {
 
@@ -76,7 +78,7 @@ BatchPtr Execution::Next(const std::stop_token& stop) {
     } catch (const Error& error) {
       throw AboutThisRun(error);
     }
-    for (const BatchPtr& batch : page.batches) AppendInPieces(batch, unread_);
+    for (const BatchPtr& batch : page.batches) AppendInPieces(Portable(batch), unread_);
     if (page.rows == 0 && !Advance()) return nullptr;
   }
   BatchPtr batch = std::move(unread_.front());
@@ -133,7 +135,7 @@ bool Execution::Advance() {
 
 SchemaPtr Execution::schema() const {
   const std::scoped_lock lock(mutex_);
-  return schema_;
+  return Portable(schema_);
 }
 
 bool Execution::returns_rows() const {

@@ -11,6 +11,7 @@
 
 #include "base/name_pattern.h"
 #include "base/text.h"
+#include "frontends/flight_sql/portable_types.h"
 
 namespace foxtail::frontends::flight_sql {
 namespace {
@@ -69,7 +70,7 @@ std::string DescribedColumns(const engines::TableInfo& table) {
     }
     fields.push_back(field->WithMetadata(metadata.Build().metadata_map()));
   }
-  return SerializeSchema(arrow::Schema(std::move(fields)));
+  return SerializeSchema(*Portable(arrow::schema(std::move(fields))));
 }
 
 }  // namespace

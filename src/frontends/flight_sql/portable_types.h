@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/arrow_support.h"
+
+// Results in types that clients can read. Spark's year-month intervals come as Arrow's months,
+// which pyarrow cannot convert, so at any depth they become months, days and nanoseconds.
+namespace foxtail::frontends::flight_sql {
+
+// Null gives null. Neither copies a column that needs no change.
+[[nodiscard]] SchemaPtr Portable(const SchemaPtr& schema);
+[[nodiscard]] BatchPtr Portable(const BatchPtr& batch);
+
+}  // namespace foxtail::frontends::flight_sql
