@@ -3,8 +3,8 @@ find_package(OpenSSL REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(DuckDB MODULE REQUIRED)
 find_package(SQLite3 REQUIRED)
-foreach(package Protobuf Arrow CLI11 fmt gRPC GTest nlohmann_json rapidcheck re2 spdlog Thrift
-                yaml-cpp)
+foreach(package Protobuf Arrow ArrowFlightSql CLI11 fmt gRPC GTest nlohmann_json rapidcheck re2
+                spdlog Thrift prometheus-cpp yaml-cpp)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 # A later package's search would add -pthread from the second configuration on, and so rebuild all.

@@ -6,5 +6,5 @@ foxtail_program(foxtail
     all_settings.cc home.cc listeners.cc main.cc passwd_command.cc script_command.cc
     serve_command.cc shared_state.cc store_command.cc store_process.cc
   DEPS
-    CLI11::CLI11 foxtail_ctl foxtail_hive_frontend foxtail_rest_frontend
-    foxtail_spark_connect_frontend foxtail_sql_shell foxtail_tables)
+    CLI11::CLI11 foxtail_ctl foxtail_flight_sql_frontend foxtail_hive_frontend foxtail_monitoring
+    foxtail_rest_frontend foxtail_spark_connect_frontend foxtail_sql_shell foxtail_tables)

@@ -7,12 +7,17 @@
 #include "engines/settings.h"
 #include "engines/spark/acting_settings.h"
 #include "engines/spark/settings.h"
+#include "frontends/flight_sql/settings.h"
 #include "frontends/hive/settings.h"
+#include "frontends/rest/console/settings.h"
 #include "frontends/rest/settings.h"
 #include "frontends/settings.h"
 #include "frontends/spark_connect/settings.h"
+#include "gateway/big_queries/settings.h"
+#include "gateway/history/settings.h"
 #include "gateway/settings.h"
 #include "metadata/settings.h"
+#include "monitoring/settings.h"
 #include "security/access/settings.h"
 #include "security/jwt/settings.h"
 #include "security/kerberos/settings.h"
@@ -30,12 +35,17 @@ SettingRegistry AllSettings() {
   engines::spark::DeclareSettings(registry);
   engines::spark::DeclareActingSettings(registry);
   gateway::DeclareSettings(registry);
+  gateway::big_queries::DeclareSettings(registry);
+  gateway::history::DeclareSettings(registry);
   batches::DeclareSettings(registry);
   metadata::DeclareSettings(registry);
+  monitoring::DeclareSettings(registry);
   frontends::DeclareSettings(registry);
   frontends::hive::DeclareSettings(registry);
   frontends::spark_connect::DeclareSettings(registry);
+  frontends::flight_sql::DeclareSettings(registry);
   frontends::rest::DeclareSettings(registry);
+  frontends::rest::console::DeclareSettings(registry);
   http::DeclareSettings(registry);
   tables::DeclareSettings(registry);
   security::DeclareSettings(registry);

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <ranges>
 #include <system_error>
 #include <utility>
 
@@ -25,6 +26,8 @@
 #include "engines/embedded/launcher.h"
 #include "engines/settings.h"
 #include "engines/spark/launcher.h"
+#include "frontends/flight_sql/frontend.h"
+#include "frontends/flight_sql/settings.h"
 #include "frontends/hive/frontend.h"
 #include "frontends/hive/http_frontend.h"
 #include "frontends/hive/settings.h"
@@ -34,8 +37,13 @@
 #include "frontends/spark_connect/frontend.h"
 #include "frontends/spark_connect/settings.h"
 #include "gateway/gateway.h"
+#include "gateway/history/history.h"
+#include "gateway/history/settings.h"
 #include "gateway/settings.h"
 #include "metadata/engine_records.h"
+#include "monitoring/metrics.h"
+#include "monitoring/monitor.h"
+#include "monitoring/setup.h"
 #include "security/ldap/directory.h"
 #include "tables/settings.h"
 
@@ -71,6 +79,11 @@ engines::spark::Folders SparkFolders(const Home& home, const fs::path& data) {
           .state = home.root() / "spark",
           .scratch = home.scratch().parent_path() / "foxtail-spark",
           .logs = home.logs() / "engines"};
+}
+
+std::vector<std::string> TypesOf(const engines::Launchers& launchers) {
+  const auto types = std::views::keys(launchers);
+  return {types.begin(), types.end()};
 }
 
 void WarnAboutSetup(const Configuration& configuration, const engines::Launchers& launchers) {
@@ -111,6 +124,10 @@ void SayHowToConnect(const std::map<std::string, Endpoint>& endpoints, const Hom
     Say(fmt::format("  SparkSession.builder.remote(\"sc://{}{}\").getOrCreate()\n",
                     spark->second.ToString(), encrypted ? "/;use_ssl=true" : ""));
   }
+  if (const auto flight = endpoints.find("flight_sql"); flight != endpoints.end()) {
+    Say(fmt::format("  adbc_driver_flightsql.dbapi.connect(\"{}://{}\", autocommit=True)\n",
+                    encrypted ? "grpc+tls" : "grpc", flight->second.ToString()));
+  }
   Say(fmt::format("Submit jobs with:\n  {} ctl submit batch --hostUrl {}://{} -f FILE.yaml\n",
                   (ProgramFolder() / "foxtail").string(), encrypted ? "https" : "http",
                   endpoints.at("rest").ToString()));
@@ -142,6 +159,7 @@ void Serve(const ServeOptions& options) {
     configuration.Set(frontends::hive::kPort.key(), "0", "--ephemeral-ports");
     configuration.Set(frontends::hive::kHttpPort.key(), "0", "--ephemeral-ports");
     configuration.Set(frontends::spark_connect::kPort.key(), "0", "--ephemeral-ports");
+    configuration.Set(frontends::flight_sql::kPort.key(), "0", "--ephemeral-ports");
     configuration.Set(frontends::rest::kPort.key(), "0", "--ephemeral-ports");
     configuration.Set(tables::kBindPort.key(), "0", "--ephemeral-ports");
   }
@@ -153,7 +171,7 @@ void Serve(const ServeOptions& options) {
   const Endpoint& bound = listeners.thrift.bound;
   const Endpoint& rest_bound = listeners.rest.bound;
   home.Claim();
-  LogToFile(home.logs() / "foxtail.log");
+  LogToFile(home.logs() / "foxtail.log", monitoring::LogStyleOf(settings));
 
   const SteadyClock clock;
   const std::string own_name = frontends::kAdvertisedHost.Get(settings);
@@ -169,6 +187,7 @@ void Serve(const ServeOptions& options) {
                      [&] { return warehouse.Get(); }, settings)}};
   WarnAboutSetup(configuration, launchers);
   Listeners::Warn(settings);
+  monitoring::WarnAboutReporters(settings, Advertised(rest_bound, own_name));
   if (const std::string host = Advertised(rest_bound, own_name).host;
       identity && state.shared_database() != nullptr && !identity->Names(host)) {
     LogWarning("The certificate does not name {}, so other gateways will not trust this one ({})",
@@ -182,23 +201,36 @@ void Serve(const ServeOptions& options) {
                                         trust ? trust->pem() : ""}
                  : engines::StoreAccess();
   };
+  std::optional<gateway::history::History> history;
+  if (gateway::history::kEnabled.Get(settings)) history.emplace(state.database(), settings, clock);
+  const Periodic historian(Duration(1000), [&] {
+    if (history) history->Sync();
+  });
+  monitoring::Metrics metrics(clock, launchers);
   gateway::Gateway gateway(configuration, clock, launchers, home.scratch(), store_access,
                            state.peers(),
-                           {home.conf(), home.logs(), security::ldap::MakeGroupSource(settings)});
+                           {home.conf(), home.logs(), security::ldap::MakeGroupSource(settings)},
+                           {history ? &*history : nullptr, &metrics});
+  gateway.engines().Watch(metrics);
   security::Authenticator authenticator(settings, home.conf(), clock, gateway.authority().audit(),
-                                        state.membership().secret());
+                                        state.membership().secret(),
+                                        [&](const Error& why) { metrics.LoginRefused(why); });
   const Periodic sharer(state.membership().renewal_interval(), [&] { gateway.engines().Share(); });
   batches::JobCommands commands(spark, warehouse, state.site().masters(), gateway.authority(),
                                 store_access);
   batches::Service batches({configuration, clock, state.database(), state.membership(),
                             gateway.admission(), gateway.authority(), state.site(), commands,
-                            state.shared_database() != nullptr});
+                            state.shared_database() != nullptr, &metrics});
+  monitoring::Monitor monitor({settings, clock, metrics, gateway, state.membership(),
+                               [&] { return batches.load(); },
+                               [&] { return batches.queue().MeasureBacklog(); }});
 
   frontends::rest::Frontend rest(
       std::move(listeners.rest.socket),
       {configuration, clock, gateway, authenticator, batches, state.membership(), store_access,
        [&](Configuration& later) { home.LoadSettings(options.settings, later); }, home.scratch(),
-       SystemUser()});
+       SystemUser(), monitor, TypesOf(launchers), spark.folders().logs,
+       store ? store->OverseerToken() : ""});
   const auto hive = frontends::hive::Serve(std::move(listeners.thrift.socket), gateway,
                                            authenticator, clock, settings);
   std::map<std::string, Endpoint> endpoints = {{"thrift", Reachable(bound)},
@@ -216,12 +248,20 @@ void Serve(const ServeOptions& options) {
     endpoints["spark_connect"] = Reachable(spark_connect->endpoint());
     LogInfo("Spark Connect is served on {}", spark_connect->endpoint().ToString());
   }
+  std::optional<frontends::flight_sql::Frontend> flight_sql;
+  if (listeners.flight_sql_host) {
+    flight_sql.emplace(*listeners.flight_sql_host, gateway, authenticator, clock, configuration);
+    endpoints["flight_sql"] = Reachable(flight_sql->endpoint());
+    LogInfo("Flight SQL is served on {}", flight_sql->endpoint().ToString());
+  }
   const Periodic sweeper(Duration(200), [&] {
     gateway.Sweep();
+    monitor.Sweep();
     hive->EndStalledConnections();
     if (hive_http) hive_http->Sweep();
     rest.Sweep();
     if (spark_connect) spark_connect->Sweep();
+    if (flight_sql) flight_sql->Sweep();
   });
 
   home.PublishEndpoints(endpoints, identity != nullptr);

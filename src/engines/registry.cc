@@ -374,9 +374,11 @@ void EngineRegistry::Retire(SlotPtr slot, const std::string& why) {
   slots_.remove(slot);
   slot->stop_launch.request_stop();
   threads_.Post([this, slot, engine = slot->engine, id = slot->engine_id, why,
-                 borrowed = slot->borrowed, published = slot->published] {
+                 borrowed = slot->borrowed, published = slot->published, died = slot->died] {
     if (engine) engine->Stop();
-    LogInfo("Engine {} ({}) is {}: {}", id, slot->name(), borrowed ? "let go of" : "gone", why);
+    Log(died && !borrowed ? LogLevel::kWarning : LogLevel::kInfo,
+        fmt::format("Engine {} ({}) is {}: {}", id, slot->name(), borrowed ? "let go of" : "gone",
+                    why));
     if (published) sharing_->Forget(id);
   });
 }

@@ -179,6 +179,32 @@ Value TimestampOf(const arrow::Scalar& scalar, const LogicalType& type) {
                                     : Value::TIMESTAMPTZ(duckdb::timestamp_tz_t(micros));
 }
 
+// Arrow writes a small decimal with an exponent, which DuckDB may take for out of range.
+template <typename DecimalScalar>
+std::string DecimalText(const arrow::Scalar& scalar) {
+  const int scale = As<arrow::DecimalType>(*scalar.type).scale();
+  std::string digits = As<DecimalScalar>(scalar).value.ToIntegerString();
+  if (scale <= 0) return digits.append(static_cast<std::size_t>(-scale), '0');
+  const auto places = static_cast<std::size_t>(scale);
+  digits.insert(digits.starts_with('-') ? 1 : 0, places, '0');
+  return digits.insert(digits.size() - places, ".");
+}
+
+std::string DigitsOf(const arrow::Scalar& scalar) {
+  switch (scalar.type->id()) {
+    case Type::DECIMAL32:
+      return DecimalText<arrow::Decimal32Scalar>(scalar);
+    case Type::DECIMAL64:
+      return DecimalText<arrow::Decimal64Scalar>(scalar);
+    case Type::DECIMAL128:
+      return DecimalText<arrow::Decimal128Scalar>(scalar);
+    case Type::DECIMAL256:
+      return DecimalText<arrow::Decimal256Scalar>(scalar);
+    default:
+      return scalar.ToString();
+  }
+}
+
 // For a scalar that is not null, and holds neither bytes nor other scalars.
 Value PlainValue(const arrow::Scalar& scalar, const LogicalType& type) {
   switch (scalar.type->id()) {
@@ -219,7 +245,7 @@ Value PlainValue(const arrow::Scalar& scalar, const LogicalType& type) {
     case Type::INT64:
       return Value::BIGINT(NumberOf<arrow::Int64Scalar>(scalar));
     default: {  // Decimals and the rarer integers, whose digits say all.
-      Value number(scalar.ToString());
+      Value number(DigitsOf(scalar));
       if (!number.DefaultTryCastAs(type)) throw OutOfRange();
       return number;
     }

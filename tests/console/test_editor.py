@@ -103,6 +103,9 @@ def test_a_big_query_runs_on_an_engine_of_its_own(editor):
     editor.show("Log")
     expect(editor.output.get_by_role("log")).to_contain_text("foxtail.isolation.big.query")
 
+    editor.run("CREATE TEMPORARY VIEW mine AS SELECT 7; SELECT * FROM mine")
+    expect(editor.output.get_by_text("it depends on mine").first).to_be_visible()
+
     editor.page.get_by_role("switch", name="Big query").uncheck()
     editor.run("SELECT 1")
     expect(editor.status).to_contain_text("1 row")

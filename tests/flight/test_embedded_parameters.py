@@ -78,6 +78,8 @@ VALUES = [
     (one(0.1 + 0.2, pa.float64()), "DOUBLE", "0.30000000000000004"),
     (one(Decimal("-1.50"), pa.decimal32(5, 2)), "DECIMAL(5,2)", "-1.50"),
     (one(Decimal("1e-10"), pa.decimal64(12, 10)), "DECIMAL(12,10)", "0.0000000001"),
+    (one(Decimal("1e-8"), pa.decimal128(8, 8)), "DECIMAL(8,8)", ".00000001"),
+    (one(Decimal("-25e-38"), pa.decimal128(38, 38)), "DECIMAL(38,38)", f"-.{25:038}"),
     (one(Decimal("9" * 38), pa.decimal128(38, 0)), "DECIMAL(38,0)", "9" * 38),
     (one(Decimal("12e3"), pa.decimal128(2, -3)), "DECIMAL(5,0)", "12000"),
     (one(Decimal("2.5"), pa.decimal256(76, 1)), "DECIMAL(38,1)", "2.5"),

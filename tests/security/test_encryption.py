@@ -74,6 +74,10 @@ def test_every_listener_takes_up_a_renewed_certificate(gateway, authority):
     certificate, key = authority.issue()
     with thrift(gateway, authority) as client, client.open_session() as session:
         (before,) = shown_by_all(gateway, authority)
+        for file, setting in zip(authority.issue(expired=True), (CERTIFICATE, KEY), strict=True):
+            shutil.copy(file, gateway.conf[setting])
+        assert shown_by_all(gateway, authority) == {before}
+        assert "nothing changes. The certificate has expired" in gateway.log
         shutil.copy(certificate, gateway.conf[CERTIFICATE])
         assert shown_by_all(gateway, authority) == {before}
         assert "The key does not belong to the first certificate" in gateway.log

@@ -53,6 +53,7 @@ std::unique_ptr<Stream> EngineProcess::Connect(const std::stop_token& stop, Dura
 }
 
 std::string EngineProcess::DescribeLoss(const std::string& symptom) {
+  if (stopped_) return "The engine was stopped by an administrator, or with its gateway";
   // A dying process closes its sockets a little before it can be reaped.
   const auto ending = child_.AwaitExit(kTimeToExit);
   return fmt::format("The engine process {}. {}",
@@ -67,6 +68,7 @@ std::string EngineProcess::LogTail() const {
 }
 
 void EngineProcess::Stop() {
+  stopped_ = !Ending();
   shutdown(lifeline_.get(), SHUT_RDWR);
   child_.AwaitExit(kTimeToExit);
   child_.Kill();

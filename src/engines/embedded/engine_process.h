@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <string>
 #include <utility>
@@ -39,6 +40,7 @@ class EngineProcess final : public EngineLink {
   const std::filesystem::path scratch_;
   const FileDescriptor lifeline_;
   ChildProcess child_;
+  std::atomic<bool> stopped_{false};
 };
 
 }  // namespace foxtail::engines::embedded

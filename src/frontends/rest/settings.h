@@ -22,8 +22,11 @@ inline const Setting kAdministrators{"foxtail.server.administrators", value_type
                                      "authentication, the account that the gateway "
                                      "runs as is one too."};
 
+inline const Setting kSessionName{"foxtail.session.name", value_types::Text(), "", Scope::kSession,
+                                  "What the REST API and the console call a session."};
+
 inline void DeclareSettings(SettingRegistry& registry) {
-  registry.Add("The REST API", kBindHost, kPort, kMaxConnections, kAdministrators);
+  registry.Add("The REST API", kBindHost, kPort, kMaxConnections, kAdministrators, kSessionName);
 }
 
 }  // namespace foxtail::frontends::rest

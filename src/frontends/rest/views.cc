@@ -5,6 +5,7 @@
 #include "base/settings/registry.h"
 #include "base/sockets.h"
 #include "frontends/hive/replies.h"
+#include "frontends/rest/settings.h"
 #include "security/redaction.h"
 
 namespace foxtail::frontends::rest {
@@ -101,7 +102,7 @@ Json SessionData(const gateway::SessionView& view, const std::string& instance) 
           {"engineId", engine.id},
           {"engineName", engine.name},
           {"engineUrl", engine.info.url},
-          {"sessionName", conf.value("foxtail.session.name", "")},
+          {"sessionName", conf.value(kSessionName.key(), "")},
           {"totalOperations", view.total_operations}};
 }
 

@@ -24,7 +24,8 @@ TEST(MobilityTest, OnlyWhatLeavesItsSessionAloneCanMove) {
   }
   for (const char* sql : {"", "(", "USE db", "BEGIN", "CACHE TABLE t", "SHOW TABLES", "CREATE",
                           "CREATE TEMP TABLE t AS SELECT 1", "CREATE TABLE temp.t AS SELECT 1",
-                          "CREATE OR REPLACE TEMPORARY VIEW v AS SELECT 1", "EXPLAIN SELECT 1"}) {
+                          "CREATE OR REPLACE TEMPORARY VIEW v AS SELECT 1", "EXPLAIN SELECT 1",
+                          "SELECT setseed(0.5)"}) {
     EXPECT_EQ(MobilityOf(sql), Mobility::kFixed) << sql;
   }
 }

@@ -48,12 +48,14 @@ Mobility MobilityOf(std::string_view sql) {
     return CreatesLastingTable(lexer) ? Mobility::kWrite : Mobility::kFixed;
   }
   if (!IsAmong(first, kReads)) return Mobility::kFixed;
-  if (first->IsWord("WITH") || first->IsWord("FROM")) {
-    while (const auto token = lexer.NextSignificant()) {
-      if (IsAmong(token, kWrites)) return Mobility::kWrite;
-    }
+  const bool may_write = first->IsWord("WITH") || first->IsWord("FROM");
+  Mobility mobility = Mobility::kRead;
+  while (const auto token = lexer.NextSignificant()) {
+    // The one function that changes its session.
+    if (token->IsWord("SETSEED")) return Mobility::kFixed;
+    if (may_write && IsAmong(token, kWrites)) mobility = Mobility::kWrite;
   }
-  return Mobility::kRead;
+  return mobility;
 }
 
 std::string DependencyOf(const engines::Statement& statement, const engines::SessionState& state) {
@@ -67,7 +69,7 @@ std::string DependencyOf(const engines::Statement& statement, const engines::Ses
     }
     if (const std::string name = ToLower(token->Value());
         token->kind != TokenKind::kSymbol && names.contains(name)) {
-      return fmt::format("{}, which only its own engine has", Printable(name));
+      return fmt::format("{}, which stands for something in its session", Printable(name));
     }
     previous = token;
   }

@@ -14,8 +14,9 @@ inline const Setting kHeavyTime{
     "A run is heavy if its engine spends this long on it. 0: never for its time."};
 
 inline const Setting kHeavyMemory{
-    "foxtail.history.heavy.memory", value_types::Size(), "4GB", Scope::kGateway,
-    "A run is heavy if it takes this much memory. 0: never for its memory, unless it runs out."};
+    "foxtail.history.heavy.memory", value_types::Size(), "2GB", Scope::kGateway,
+    "A run is heavy if it takes this much memory. Keep it well below an engine's limit. 0: never "
+    "for its memory, unless it runs out."};
 
 inline const Setting kHeavyBytesRead{
     "foxtail.history.heavy.bytes.read", value_types::Size(), "100GB", Scope::kGateway,

@@ -6,6 +6,7 @@
 #include "frontends/rest/console/routes.h"
 #include "frontends/rest/console/settings.h"
 #include "frontends/rest/console/views.h"
+#include "frontends/rest/settings.h"
 #include "frontends/rest/views.h"
 #include "gateway/settings.h"
 #include "security/redaction.h"
@@ -39,10 +40,9 @@ std::vector<Sighting> Sight(Api& api, std::vector<gateway::SessionView> views) {
   for (gateway::SessionView& view : views) {
     const gateway::Session& session = *view.session;
     const gateway::SessionSettings settings = session.settings();
-    const auto name = settings.values()->find("foxtail.session.name");
     const std::optional<Error> failure = session.failure();
     const std::int64_t running = CountRunning(view.operations);
-    sightings.push_back({std::move(view), name == settings.values()->end() ? "" : name->second,
+    sightings.push_back({std::move(view), kSessionName.Get(*settings.values()),
                          session.engine().value_or(gateway::EngineDescription()),
                          failure ? security::Redacted(failure->what()) : "", running});
   }

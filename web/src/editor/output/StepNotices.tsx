@@ -9,6 +9,8 @@ const REMEDIES: Record<string, string> = {
   sizeLimit: " Select fewer columns, or discard other queries' results.",
 };
 
+const STAYING = "WARNING: Staying on the shared engine";
+
 interface StepNoticesProps {
   step: Step;
   onGoToLine: (line: number) => void;
@@ -20,8 +22,14 @@ export function StepNotices({ step, onGoToLine }: StepNoticesProps) {
   const table = tableOf(step);
   const shortfall = table && table.extent !== "loading" && shortfallOf(table);
   const sqlState = error?.sqlState ? ` (SQLSTATE ${error.sqlState})` : "";
+  const staying = step.log.find((entry) => entry.startsWith(STAYING));
   return (
     <>
+      {staying && (
+        <Notice tone="warning" className={styles.notice}>
+          {staying.slice(staying.indexOf(" ") + 1)}
+        </Notice>
+      )}
       {state === "failed" && (
         <Notice
           tone="danger"
