@@ -70,6 +70,7 @@ flight::SetSessionOptionsResult SetOptions(Visit& visit,
                                            const flight::SetSessionOptionsRequest& request) {
   using enum flight::SetSessionOptionErrorValue;
   std::vector<std::string> keys;
+  keys.reserve(request.session_options.size());
   for (const auto& [key, value] : request.session_options) keys.push_back(key);
   // The others open the session.
   std::ranges::stable_partition(keys, [&](const std::string& key) {
