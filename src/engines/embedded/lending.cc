@@ -18,6 +18,7 @@ namespace foxtail::engines::embedded {
 namespace {
 
 constexpr Duration kPatience{5000};
+constexpr Duration kTimeToClose{2000};
 constexpr int kMaxHandshakes = 256;
 constexpr int kMaxRelays = 4096;
 constexpr std::string_view kBeforeCertificate = "\n\n";
@@ -36,8 +37,7 @@ class BorrowedLink final : public EngineLink {
   }
 
   std::optional<std::string> Ending() override {
-    pollfd watched{.fd = joined_->stream->socket(), .events = POLLIN, .revents = 0};
-    if (!cut_off_ && poll(&watched, 1, 0) <= 0) return std::nullopt;
+    if (!IsGoneWithin({})) return std::nullopt;
     return fmt::format("has ended or is out of reach, with its gateway at {}", owner_.host);
   }
 
@@ -53,12 +53,20 @@ class BorrowedLink final : public EngineLink {
       stream->ReceiveAll({&admitted, 1}, brief ? kMoment : kPatience);
       return stream;
     } catch (const Error& error) {
-      if (!brief) cut_off_ = true;
+      if (brief) throw;
+      cut_off_ = true;
       ThrowLost(stop, error.what());
     }
   }
 
+  [[nodiscard]] bool IsGoneWithin(Duration patience) const {
+    pollfd watched{.fd = joined_->stream->socket(), .events = POLLIN, .revents = 0};
+    return cut_off_ || poll(&watched, 1, static_cast<int>(patience.count())) > 0;
+  }
+
   std::string DescribeLoss(const std::string& symptom) override {
+    // A dying engine's channels close one by one, and Ending() must know by the time callers do.
+    if (joined_) std::ignore = IsGoneWithin(kTimeToClose);
     return fmt::format("The engine, which another gateway runs, stopped answering ({})", symptom);
   }
 
