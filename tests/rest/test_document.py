@@ -77,6 +77,11 @@ def takes_more_than_a_handle(route):
     return "requestBody" in route.description or "query" in [p["in"] for p in route.parameters]
 
 
+def counts_as_absent(value):
+    """An empty parameter does. Of an object or a list, the keys or items are sent."""
+    return all(map(counts_as_absent, value)) if isinstance(value, dict | list) else value == ""
+
+
 def generate(schema, route, mode, handle, count, check):
     operation = schema[f"/{route.path}"][route.method]
     known = {"path_parameters": {route.handle: handle}} if handle else {}
@@ -128,7 +133,7 @@ def test_requests_that_it_rules_out_are_refused(schema, connection, handles, rou
     handle = handles(route)
 
     def check(case):
-        assume(all(value not in ("", {}) for value in (case.query or {}).values()))  # As if absent.
+        assume(not any(map(counts_as_absent, (case.query or {}).values())))
         if handle:
             case.path_parameters[route.handle] = handle
         case.call_and_validate(session=connection, checks=[*CHECKS, checks.negative_data_rejection])
