@@ -10,6 +10,7 @@ from tests.security.frontends import (
     SparkConnect,
     Thrift,
     ThriftHttp,
+    Token,
     known,
     rest_as,
 )
@@ -44,8 +45,8 @@ def test_a_wrong_password_that_pyspark_repeats_counts_once(start_gateway, with_p
     frontend = SparkConnect(gateway)
     for _ in range(4):
         with pytest.raises(RefusedError, match="wrong user name or password"):
-            frontend.sign_in(Password("ann", "typo"))
-    frontend.sign_in(known("ann"))
+            frontend.sign_in(Token("ann:typo"))
+    frontend.sign_in(Token("ann:ann-pw"))
     assert len(gateway.audit(event="login", outcome="refused")) == 1
 
 
