@@ -8,6 +8,7 @@ from tests.security import access_cases
 
 MB = 1 << 20
 ROWS = 1_000_000
+NO_DRAIN = {"foxtail.server.shutdown.timeout": "1ms"}  # The results are left unread.
 ENDLESS = "range(1000000000000)"
 # Each holds 4 million pairs of 8-byte numbers at once, which is 61 MiB before any overhead.
 PAIRS = "(SELECT hash(range) AS a, hash(range + 1) AS b FROM range(4000000))"
@@ -112,7 +113,7 @@ def test_a_streamed_result_counts_as_it_is_read(client):
 
 
 def test_a_failure_keeps_its_figures_and_plan(start_gateway, wait_until):
-    client = Client(start_gateway({"foxtail.engine.duckdb.memory.limit": "100MB"}))
+    client = Client(start_gateway({"foxtail.engine.duckdb.memory.limit": "100MB"} | NO_DRAIN))
 
     def fail(sql):
         operation = client.start(sql)
@@ -167,7 +168,7 @@ def test_a_plan_keeps_within_its_limits(client):
 
 
 def test_a_user_under_access_rules_gets_figures_but_no_plan(start_gateway, tmp_path):
-    gateway = start_gateway(access_cases.conf(tmp_path))
+    gateway = start_gateway(access_cases.conf(tmp_path) | NO_DRAIN)
     exempt = Client(gateway, access_cases.EXEMPT)
     exempt.run("CREATE DATABASE sales")
     exempt.run("CREATE TABLE sales.orders AS SELECT 1 AS id, 'EU' AS region, 'bob' AS owner")

@@ -374,7 +374,7 @@ def test_bad_calls_are_refused(guarded):
 def test_the_port_is_announced_and_can_be_turned_off(guarded, start_gateway):
     assert f'remote("sc://{guarded.endpoints["spark_connect"]}")' in guarded.output
     gateway = start_gateway({"foxtail.frontend.spark.connect.enabled": False})
-    assert list(gateway.endpoints) == ["rest", "store", "thrift", "thrift_http"]
+    assert list(gateway.endpoints) == ["flight_sql", "rest", "store", "thrift", "thrift_http"]
     assert "sc://" not in gateway.output
 
 
